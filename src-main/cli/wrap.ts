@@ -6,6 +6,7 @@ import { SocketLink } from '../relay/socket-link';
 import { locateHome } from '../system/home';
 import { LineWriter, readLines } from '../system/lines';
 import { type Command, ProcessTree, startFailure } from '../system/process-tree';
+import { foldersAmong } from './server-folders';
 import { surroundings } from './surroundings';
 import { readWrapOptions, type WrapOptions } from './wrap-options';
 
@@ -26,6 +27,7 @@ function helloFor({ name, env, command, args }: WrapOptions): Hello {
     server: name,
     destination: [command, ...args].map(word).join(' '),
     credentials: Object.fromEntries(env.map((variable) => [variable, digest(variable)])),
+    folders: foldersAmong([...args, ...env.map((variable) => process.env[variable] ?? '')], process.cwd()),
     ...surroundings(),
   };
 }

@@ -19,6 +19,8 @@ export interface Caller {
   project: string | null;
   /** For a hook: where the call's relative paths start, which may be outside the project. */
   cwd?: string;
+  /** Other folders from which the server may take relative paths: those it was started with, and the client's roots. */
+  folders?: string[];
   /** For a hook, the client: rules name built-in tools `CLIENT/TOOL`. */
   server: string;
   /** The command line or URL, with secrets masked. */

@@ -91,7 +91,8 @@ export interface FileChange {
   path: string;
   /** Where the path leads, if that is somewhere else. */
   resolved?: string;
-  action: 'create' | 'overwrite' | 'append' | 'edit' | 'delete';
+  /** A `write` creates or overwrites, and which of the two is not known. */
+  action: 'create' | 'overwrite' | 'write' | 'append' | 'edit' | 'delete';
   /** Why there is no diff, or what the diff cannot show. */
   note?: string;
   /** Absent when there is nothing to compare. */

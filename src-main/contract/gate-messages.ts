@@ -2,7 +2,7 @@ import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/se
 import type { ConnectionKind } from './calls';
 
 /** A relay and a gate of different versions refuse each other. */
-export const GATE_PROTOCOL = 1;
+export const GATE_PROTOCOL = 2;
 
 export interface Hello {
   type: 'hello';
@@ -15,6 +15,8 @@ export interface Hello {
   project: string | null;
   /** For a hook: where the call's relative paths start, which may be outside the project. */
   cwd?: string;
+  /** The other folders that the server was started with. */
+  folders?: string[];
   /** Variables or headers that the config sets for the server, each with a digest of its value. */
   credentials: Record<string, string>;
   /** Where the client keeps its transcript: a file, or variables such as its session ID. */
@@ -82,6 +84,8 @@ export type ToGate =
   | Hello
   | ClientInfo
   | { type: 'tools'; body: string }
+  /** Roots that the client has given the server, as URIs. */
+  | { type: 'roots'; uris: string[] }
   | CallMessage
   | StatusMessage
   /** Ends the catching up that follows a hello. `running` lists the dispatches that have no result yet. */

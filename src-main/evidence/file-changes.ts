@@ -58,8 +58,9 @@ function diffOf(before: string, after: string): FileChange['diff'] {
 }
 
 function compare(edit: FileEdit, prior: PriorFile | undefined): FileComparison {
-  const action = prior?.missing && edit.kind !== 'delete' ? 'create' : ACTIONS[edit.kind];
-  const [place] = prior?.resolved ?? [];
+  const place = prior?.resolved.length === 1 ? prior.resolved[0] : undefined;
+  const usual = prior?.missing && edit.kind !== 'delete' ? 'create' : ACTIONS[edit.kind];
+  const action = usual === 'overwrite' && place === undefined ? 'write' : usual;
   const change: FileChange = {
     path: clip(maskText(prior?.absolute ?? edit.path), 1000),
     resolved: place && place !== prior?.absolute ? maskText(place) : undefined,

@@ -142,6 +142,8 @@ export class Gate {
         peer.caller = { ...peer.caller, client: message.name };
         peer.prompts = message.prompts;
         return this.#announce(peer);
+      case 'roots':
+        return peer.learnRoots(message.uris);
       case 'tools':
         return this.#parts.judge.observe(peer.caller, peer.learnTools(message.body));
       case 'ready':

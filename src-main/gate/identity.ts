@@ -12,7 +12,7 @@ export function newRequestId(): string {
 }
 
 export function callerFrom(hello: Hello, seal: Seal): Caller {
-  const { connection, kind, server, destination, project, cwd } = hello;
+  const { connection, kind, server, destination, project, cwd, folders } = hello;
   const credentials = Object.keys(hello.credentials).sort();
   const digests = credentials.map((name) => [name, hello.credentials[name]]);
   const target = seal.mac('target', JSON.stringify([server, destination, project, digests]));
@@ -24,6 +24,7 @@ export function callerFrom(hello: Hello, seal: Seal): Caller {
     client,
     project,
     cwd,
+    folders,
     server,
     destination: maskText(destination),
     credentials,

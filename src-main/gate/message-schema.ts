@@ -28,10 +28,12 @@ const toGate: z.ZodType<ToGate> = z.discriminatedUnion('type', [
     destination: text,
     project: text.nullable(),
     cwd: text.optional(),
+    folders: z.array(text).optional(),
     credentials: texts,
     transcript: texts.optional(),
   }),
   message('client', { name: text, prompts: z.object({ form: z.boolean(), url: z.boolean() }) }),
+  message('roots', { uris: z.array(text) }),
   message('tools', { body: text }),
   message('call', {
     ...submitted,

@@ -1,6 +1,7 @@
 import type { Caller, ToolDefinition } from '../contract/calls';
 import type { ClientInfo, FromGate } from '../contract/gate-messages';
 import { elements } from '../syntax/json-spans';
+import { absolutePath } from '../syntax/paths';
 
 const FETCH_TIMEOUT_MS = 5000;
 
@@ -45,6 +46,12 @@ export class Peer {
     const tools = (elements(list) ?? []).flatMap((text) => readDefinition(text) ?? []);
     this.tools = new Map(tools.map((tool) => [tool.name, tool]));
     return tools;
+  }
+
+  /** Earlier roots stay, since a server may keep them. */
+  learnRoots(uris: string[]): void {
+    const folders = uris.flatMap((uri) => absolutePath(uri, null) ?? []);
+    this.caller = { ...this.caller, folders: [...new Set([...(this.caller.folders ?? []), ...folders])] };
   }
 
   fetched(fetch: number, response: string): void {

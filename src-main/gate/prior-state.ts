@@ -13,20 +13,20 @@ import { maskText } from '../evidence/masks';
 import type { Prior, PriorFile } from '../evidence/prior';
 import { readResult } from '../evidence/tool-result';
 import { clip } from '../evidence/wording';
+import { basesOf } from '../syntax/bases';
 import { parseExact, stringifyExact } from '../syntax/exact-json';
-import { absolutePath, realPaths } from '../syntax/paths';
+import { absolutePath, possiblePaths } from '../syntax/paths';
 
 /** Calls a tool of the same server, and gives its JSON-RPC response. Rejects after five seconds. */
 export type FetchTool = (tool: string, argumentsText: string) => Promise<string>;
+
+type FileState = Pick<PriorFile, 'fingerprint' | 'missing' | 'text' | 'note'>;
 
 const MAX_FILES = 200;
 const MAX_FILES_WITH_TEXT = 20;
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
-async function contentOf(
-  place: string,
-  keepText: boolean,
-): Promise<Pick<PriorFile, 'fingerprint' | 'text' | 'note'>> {
+async function contentOf(place: string, keepText: boolean): Promise<FileState> {
   // Opening a device or a pipe can block or act, so what it is gets checked first.
   const stats = await stat(place);
   const fingerprint = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
@@ -47,21 +47,42 @@ async function contentOf(
   return { fingerprint: hash('sha256', bytes), ...content };
 }
 
-async function priorFile({ caller }: Call, path: string, index: number): Promise<PriorFile> {
-  const base = caller.cwd ?? caller.project;
-  const file = { path, absolute: absolutePath(path, base), resolved: realPaths(path, base) };
-  const [place, ...others] = file.resolved;
-  // Reading from a network share would send the person's credentials to it.
-  if (place === undefined || others.length > 0 || place.startsWith('\\\\')) {
-    return { ...file, fingerprint: 'unplaced', note: 'Where this path leads cannot be told for sure.' };
-  }
+async function stateOf(place: string, keepText: boolean): Promise<FileState> {
   try {
-    return { ...file, ...(await contentOf(place, index < MAX_FILES_WITH_TEXT)) };
+    return await contentOf(place, keepText);
   } catch (error) {
     const { code = 'unreadable' } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT') return { ...file, fingerprint: code, missing: true, text: '' };
-    return { ...file, fingerprint: code, note: `The file could not be read (${code}).` };
+    if (code === 'ENOENT') return { fingerprint: code, missing: true, text: '' };
+    return { fingerprint: code, note: `The file could not be read (${code}).` };
   }
+}
+
+async function priorFile({ caller }: Call, path: string, index: number): Promise<PriorFile> {
+  const bases = basesOf(caller);
+  const resolved = possiblePaths(path, bases);
+  // Reading from a network share would send the person's credentials to it.
+  if (resolved.length === 0 || resolved.some((place) => place.startsWith('\\\\'))) {
+    return {
+      path,
+      resolved,
+      fingerprint: 'unplaced',
+      note: 'Where this path leads cannot be told for sure.',
+    };
+  }
+  if (resolved.length === 1) {
+    const state = await stateOf(resolved[0]!, index < MAX_FILES_WITH_TEXT);
+    return { path, absolute: absolutePath(path, bases[0]!), resolved, ...state };
+  }
+  const states = await Promise.all(resolved.map((place) => stateOf(place, false)));
+  const places = resolved.map((place, at) => `${place} (${states[at]!.missing ? 'not there' : 'exists'})`);
+  const either = new Intl.ListFormat('en', { type: 'disjunction' }).format(places);
+  const fingerprint = states.map((state) => state.fingerprint).join();
+  return {
+    path,
+    resolved,
+    fingerprint,
+    note: clip(maskText(`The server may take this for ${either}.`), 1000),
+  };
 }
 
 async function fetchPreview(plan: PreviewPlan, fetchTool: FetchTool): Promise<NonNullable<Prior['preview']>> {

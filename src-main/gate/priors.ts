@@ -41,6 +41,9 @@ export class Priors {
     await this.#capturing.get(request.id);
     const prior = await this.foundation.store.requests.payload(request.id, 'prior');
     const proposed = prior && (await this.ledger.callOf(request, 'proposed'));
-    return proposed ? priorChange(prior, proposed, peer.fetchTool) : undefined;
+    if (!proposed) return undefined;
+    // The client may have given the server new roots since.
+    const folders = [...new Set([...(proposed.caller.folders ?? []), ...(peer.caller.folders ?? [])])];
+    return priorChange(prior, { ...proposed, caller: { ...proposed.caller, folders } }, peer.fetchTool);
   }
 }

@@ -5,7 +5,7 @@ import { dirname, isAbsolute } from 'node:path';
 import type { GrantScope } from '../contract/policy';
 import { isSecretValue, maskText } from '../evidence/masks';
 import { urlHost } from '../syntax/addresses';
-import { isUnder, realPaths } from '../syntax/paths';
+import { isUnder, possiblePaths } from '../syntax/paths';
 import type { ShellCommand } from '../syntax/shell';
 import { wrappedBy } from '../syntax/shell-wrappers';
 import { sqlIn } from './built-ins/sql-writes';
@@ -92,7 +92,7 @@ function folderScopes(subject: Subject): Draft[] {
   }
   // Beside a repository or a bucket, a relative path is not on this machine.
   if (!paths.every((path) => isAbsolute(path)) && placeScopes(subject).length > 0) return [];
-  const places = paths.flatMap((path) => realPaths(path, subject.base));
+  const places = paths.flatMap((path) => possiblePaths(path, subject.bases));
   if (places[0] === undefined) return [];
   let folder = statSync(places[0], { throwIfNoEntry: false })?.isDirectory() ? places[0] : dirname(places[0]);
   while (folder !== dirname(folder) && !places.every((place) => isUnder(place, folder))) {

@@ -1,6 +1,6 @@
 import { isAbsolute, normalize } from 'node:path';
 import { expandGlob } from '../syntax/globs';
-import { absolutePath, MAX_PATH_CHARS, realPaths } from '../syntax/paths';
+import { absolutePath, MAX_PATH_CHARS, realPaths, startsOf } from '../syntax/paths';
 import type { ShellCommand, ShellWord } from '../syntax/shell';
 import { scriptOf } from './built-in-tools/script';
 import type { Subject } from './subject';
@@ -66,7 +66,7 @@ function named(text: string, base: string | null, command?: ShellCommand): Named
   return { text, places, command };
 }
 
-function* inCommand(command: ShellCommand, { base, home }: Subject): Generator<NamedPath> {
+function* inCommand(command: ShellCommand, base: string | null, home: string): Generator<NamedPath> {
   const start = absolutePath(command.directory ?? '.', base) ?? base;
   for (const word of wordsThatMayBePaths(command)) {
     const text = word.text.replace(/^\$\{?HOLDPOINT_HOME\}?/, () => home).replace(/^\$\{?PWD\}?(?=\/)/, '.');
@@ -84,7 +84,7 @@ function* inSteps(subject: Subject): Generator<NamedPath> {
   const seen = new Set(subject.shell(line).commands);
   for (const { command, args, outputs, cwd, host } of steps) {
     if (host !== 'here') continue;
-    if (!seen.has(command)) yield* inCommand({ ...command, directory: cwd }, subject);
+    if (!seen.has(command)) yield* inCommand({ ...command, directory: cwd }, subject.base, subject.home);
     const typed = new Set(
       [...command.args, ...command.redirects.map(({ target }) => target)].map(({ text }) => text),
     );
@@ -96,9 +96,11 @@ function* inSteps(subject: Subject): Generator<NamedPath> {
 
 function* allNamed(subject: Subject): Generator<NamedPath> {
   const { paths, shell } = subject.mentions;
-  for (const text of paths) yield named(text.trim(), subject.base);
+  for (const text of paths) for (const base of startsOf(text, subject.bases)) yield named(text.trim(), base);
   for (const line of shell) {
-    for (const command of subject.shell(line).commands) yield* inCommand(command, subject);
+    for (const command of subject.shell(line).commands) {
+      for (const base of subject.bases) yield* inCommand(command, base, subject.home);
+    }
   }
   if (subject.call.caller.kind === 'hook') yield* inSteps(subject);
 }

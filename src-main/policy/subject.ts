@@ -1,5 +1,6 @@
 import type { Call } from '../contract/calls';
 import type { Tier } from '../contract/verdict';
+import { basesOf } from '../syntax/bases';
 import { parseShell, type ShellScript } from '../syntax/shell';
 import { parseSql, type SqlScript } from '../syntax/sql';
 import { remembered } from './remembered';
@@ -21,11 +22,13 @@ export class Subject {
     readonly tier?: Tier,
   ) {}
 
-  /** Where its relative paths start. */
+  /** Where the agent takes its relative paths to start. */
   get base(): string | null {
-    const { kind, cwd, project } = this.call.caller;
-    // A registered server does not run in the agent's project.
-    return kind === 'http' ? null : (cwd ?? project);
+    return this.bases[0]!;
+  }
+
+  get bases(): (string | null)[] {
+    return basesOf(this.call.caller);
   }
 
   get mentions(): Mentions {

@@ -10,6 +10,7 @@ import { Dispatches } from './dispatches';
 import { GatedCalls } from './gated-calls';
 import { errorText, idAtEdges, idKey, INTERNAL_ERROR, INVALID_REQUEST, META_PREFIX } from './json-rpc';
 import { OpenCalls, type ToClient } from './open-calls';
+import { rootsIn } from './roots';
 import { readServerMessage } from './server-message';
 import { ToolList } from './tool-list';
 import { Upstream } from './upstream';
@@ -33,6 +34,7 @@ export class Relay {
   readonly #dispatches: Dispatches;
   readonly #gated: GatedCalls;
   readonly #prompts: ClientPrompts;
+  readonly #roots = new Set<string>();
   #client: ClientInfo | undefined;
   /** Why nothing more can be sent to the server. */
   #ended: string | undefined;
@@ -66,6 +68,7 @@ export class Relay {
   /** For a caller that has read the message already. */
   accept(message: ClientMessage): void {
     const { id, method, params } = message;
+    this.#learnRoots(rootsIn(message));
     if (id !== undefined && method !== undefined) {
       if (this.usesId(id)) {
         return this.#error(
@@ -122,6 +125,7 @@ export class Relay {
     this.#prompts.takeDown();
     gate.send(hello);
     if (this.#client) gate.send(this.#client);
+    if (this.#roots.size > 0) gate.send({ type: 'roots', uris: [...this.#roots] });
     this.#tools.tellGate();
     this.#dispatches.resendReports();
     this.#gated.catchUp();
@@ -205,6 +209,12 @@ export class Relay {
         .catch((error: unknown) => errorText('null', INTERNAL_ERROR, messageOf(error)));
     }
     this.ends.gate.send({ type: 'fetched', fetch, body: response });
+  }
+
+  #learnRoots(uris: string[]): void {
+    if (uris.length === 0) return;
+    for (const uri of uris) this.#roots.add(uri);
+    this.ends.gate.send({ type: 'roots', uris });
   }
 
   /** The older era names the client once, in `initialize`. The newer one does in every request. */

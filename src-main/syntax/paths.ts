@@ -29,6 +29,11 @@ export function absolutePath(path: string, base: string | null): string | undefi
   return full === undefined ? undefined : resolve(full);
 }
 
+/** Those of `bases` that make a difference to the path: all for a relative one, and none for any other. */
+export function startsOf(path: string, bases: (string | null)[]): (string | null)[] {
+  return bases.length > 1 && anchored(path, null) !== undefined ? [null] : bases;
+}
+
 function linkTarget(path: string): string | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
@@ -88,6 +93,12 @@ export function realPaths(path: string, base: string | null): string[] {
   return place === asOpened ? [place] : [place, asOpened];
 }
 
+/** Everywhere that a path may lead, from any of `bases`. Empty if that cannot be told for one of them. */
+export function possiblePaths(path: string, bases: (string | null)[]): string[] {
+  const each = startsOf(path, bases).map((base) => realPaths(path, base));
+  return each.some((places) => places.length === 0) ? [] : [...new Set(each.flat())];
+}
+
 /** Whether one absolute, tidy path is the folder itself or lies under it. */
 export function isUnder(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -128,13 +139,14 @@ function placeOfLink(typed: string): string[] {
  */
 export function placeOf(
   path: string,
-  folder: string,
   base: string | null,
+  folder: string,
+  folderBase: string | null,
 ): 'inside' | 'partly' | 'outside' | undefined {
   const places = realPaths(path, base);
-  const [root] = realPaths(folder, base);
+  const [root] = realPaths(folder, folderBase);
   if (places.length === 0 || root === undefined) return undefined;
-  const [typed, typedRoot] = [absolutePath(path, base)!, absolutePath(folder, base)!];
+  const [typed, typedRoot] = [absolutePath(path, base)!, absolutePath(folder, folderBase)!];
   const link = typed === typedRoot || places[0] === typed ? [] : placeOfLink(typed);
   const readings = [...places, ...link].map((place) => liesIn(place, root));
   if (readings.every((inside) => inside === true)) return 'inside';

@@ -23,6 +23,7 @@ const LINE_HEIGHT = 20;
 const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
   create: { label: 'New file', tone: 'success' },
   overwrite: { label: 'Overwrites', tone: 'warning' },
+  write: { label: 'May overwrite', tone: 'warning' },
   append: { label: 'Appends to', tone: 'neutral' },
   edit: { label: 'Edits', tone: 'neutral' },
   delete: { label: 'Deletes', tone: 'danger' },

@@ -107,7 +107,7 @@ test('nonsense on the socket ends that connection alone, and nothing sent there 
   const [{ id, hash, caller }] = await app.pending();
   const hello = JSON.stringify({
     type: 'hello',
-    protocol: 1,
+    protocol: 2,
     ...caller,
     connection: 'another',
     credentials: {},
@@ -116,8 +116,8 @@ test('nonsense on the socket ends that connection alone, and nothing sent there 
   const attempts = [
     'not json\n',
     'null\n',
-    '{"type":"hello","protocol":1}\n',
-    hello.replace('"protocol":1', '"protocol":2') + '\n',
+    '{"type":"hello","protocol":2}\n',
+    hello.replace('"protocol":2', '"protocol":0') + '\n',
     after({ type: 'requests.decide', id, hash, decision: 'approve' }),
     after({ type: 'dispatch', request: id, tool: 'send_note', body: '{}' }),
     after({ type: 'tools', body: '7' }),

@@ -100,7 +100,7 @@ test('past the limit of connections, a new one is told so, and gets in once ther
   const app = await serve(scratch, ALLOW_ALL);
   const hello = {
     type: 'hello',
-    protocol: 1,
+    protocol: 2,
     kind: 'wrap',
     server: 'idle',
     destination: '',

@@ -42,7 +42,7 @@ export class SteppedRelay {
     this.onRun = onRun;
     const hello = {
       type: 'hello',
-      protocol: 1,
+      protocol: 2,
       connection,
       kind: 'wrap',
       server: 'srv',

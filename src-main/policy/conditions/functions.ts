@@ -1,6 +1,6 @@
 import type { RE2JS } from 're2js';
 import { emailAddresses, emailDomain, inDomain, urlHost } from '../../syntax/addresses';
-import { placeOf, realPaths } from '../../syntax/paths';
+import { placeOf, realPaths, startsOf } from '../../syntax/paths';
 import { remembered } from '../remembered';
 import { commands, runs, runsOnly } from './shell-functions';
 import { among, asText, asTexts, field, has, same, Unsure } from './values';
@@ -30,13 +30,23 @@ function known<Value>(value: Value | undefined, doubt: string): Value {
   return value;
 }
 
+/** The one answer that every folder from which a relative path may start gives. */
+function agreed<Answer>([first, ...others]: Answer[]): Answer {
+  if (others.every((other) => other === first)) return first!;
+  throw new Unsure('the server may take a relative path from more than one folder');
+}
+
 function within(scope: Scope, paths: unknown, folders: unknown): boolean {
-  const places = asTexts(paths, 'a path').map((path) => {
-    const each = asTexts(folders, 'a folder').map((folder) => placeOf(path, folder, scope.subject.base));
+  const { base, bases } = scope.subject;
+  const placeFrom = (path: string, start: string | null): 'inside' | 'partly' | 'outside' => {
+    const each = asTexts(folders, 'a folder').map((folder) => placeOf(path, start, folder, base));
     if (each.includes('inside')) return 'inside';
     if (each.includes(undefined)) throw new Unsure('a path cannot be resolved');
     return each.includes('partly') ? 'partly' : 'outside';
-  });
+  };
+  const places = asTexts(paths, 'a path').map((path) =>
+    agreed(startsOf(path, bases).map((start) => placeFrom(path, start))),
+  );
   const place = known(places[0], 'the list of paths is empty');
   if (place !== 'partly' && places.every((other) => other === place)) return place === 'inside';
   scope.metBorderline = true;
@@ -87,8 +97,10 @@ export const FUNCTIONS: Record<string, ConditionFunction> = {
     gives: 'string',
     about: 'The absolute path, with links followed.',
     run({ subject }, path) {
-      const places = realPaths(asText(path, 'a path'), subject.base);
-      return known(places.length === 1 ? places[0] : undefined, 'a path cannot be resolved');
+      const each = subject.bases.map((base) => realPaths(asText(path, 'a path'), base));
+      return agreed(
+        each.map(([place, other]) => known(other ? undefined : place, 'a path cannot be resolved')),
+      );
     },
   },
   runs: {
