@@ -19,26 +19,54 @@ export interface Charge {
   per: number;
 }
 
-/** Recent use of one limit. Each entry covers calls from `from` to `to`, and lapses by the later time. */
+/** Past use of one limit. Each entry covers calls from `from` to `to`, and lapses by the later time. */
 export type Tally = { from: number; to: number; amount: number }[];
 
 /** Bounds a tally's size, at the price of counting a call for up to 1% longer than the period. */
 const ENTRIES_PER_PERIOD = 100;
+/** Lapsed entries are kept in case the period is lengthened, each spanning up to this share of its age. */
+const LAPSED_SPAN = 0.2;
+const LONGEST_PERIOD_MS = ms('366d');
 
-function current(tally: Tally | undefined, per: number, now: number): Tally {
-  return tally?.filter(({ to }) => to > now - per) ?? [];
+export function tallyKey(rule: string, { sum, per }: Limit): string {
+  return JSON.stringify([rule, sum ?? null, per]);
+}
+
+export function usedIn(tally: Tally | undefined, per: number, now: number): number {
+  return tally?.reduce((used, { to, amount }) => (to > now - per ? used + amount : used), 0) ?? 0;
+}
+
+export function isForgotten(tally: Tally, now: number): boolean {
+  return tally.every(({ to }) => to <= now - LONGEST_PERIOD_MS);
+}
+
+function compacted(tally: Tally, per: number, now: number): Tally {
+  const kept: Tally = [];
+  for (const entry of tally) {
+    const age = now - entry.to;
+    if (age >= LONGEST_PERIOD_MS) continue;
+    const last = kept.at(-1);
+    if (last && age >= per && entry.to - last.from <= age * LAPSED_SPAN) {
+      kept[kept.length - 1] = {
+        ...last,
+        to: Math.max(last.to, entry.to),
+        amount: last.amount + entry.amount,
+      };
+    } else kept.push(entry);
+  }
+  return kept;
 }
 
 export function withCharge(tally: Tally | undefined, { amount, per }: Charge, now: number): Tally {
-  const entries = current(tally, per, now);
-  const last = entries.at(-1);
+  const last = tally?.at(-1);
   if (!last || now - last.from >= per / ENTRIES_PER_PERIOD) {
-    return [...entries, { from: now, to: now, amount }];
+    return [...compacted(tally ?? [], per, now), { from: now, to: now, amount }];
   }
-  return entries.with(-1, { from: last.from, to: Math.max(last.to, now), amount: last.amount + amount });
+  return tally!.with(-1, { from: last.from, to: Math.max(last.to, now), amount: last.amount + amount });
 }
 
-export function chargeFor(rule: string, { sum, per }: Limit, scope: Scope): Charge | Unsure {
+export function chargeFor(rule: string, limit: Limit, scope: Scope): Charge | Unsure {
+  const { sum, per } = limit;
   const amount = sum === undefined ? 1 : compile(sum).value(scope);
   if (amount instanceof Unsure) return amount;
   if (kindOf(amount) !== 'a number') return new Unsure(`${sum} is ${kindOf(amount)}, not a number`);
@@ -46,7 +74,7 @@ export function chargeFor(rule: string, { sum, per }: Limit, scope: Scope): Char
   if (!(Number(amount) >= 0 && Number.isFinite(Number(amount)))) {
     return new Unsure(`${sum} is negative or too large`);
   }
-  return { key: JSON.stringify([rule, sum ?? null, per]), amount: Number(amount), per };
+  return { key: tallyKey(rule, limit), amount: Number(amount), per };
 }
 
 /** Says how the charge would pass the limit, if it would. */
@@ -56,7 +84,7 @@ export function excess(
   tally: Tally | undefined,
   now: number,
 ): string | undefined {
-  const exact = current(tally, limit.per, now).reduce((used, { amount }) => used + amount, charge.amount);
+  const exact = usedIn(tally, limit.per, now) + charge.amount;
   // 0.1 and 0.2 must fit under 0.3.
   const total = Number(exact.toPrecision(15));
   if (total <= limit.max) return undefined;

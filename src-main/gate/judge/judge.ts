@@ -4,9 +4,9 @@ import type { HeldRequest } from '../../contract/requests';
 import type { Verdict } from '../../contract/verdict';
 import { FOLLOW_UP_RULE } from '../../policy/evaluate';
 import { type Rejection, REJECTION_MEMORY_MS, rejectionOf } from '../../policy/follow-ups';
-import { type Charge, type Tally, withCharge } from '../../policy/limits';
 import type { Foundation } from '../foundation';
 import { GrantBook } from './grant-book';
+import { LimitBook } from './limit-book';
 import { Pins } from './pins';
 import { type Circumstances, Policy, type Records } from './policy';
 import { SavedMap } from './saved-map';
@@ -18,7 +18,7 @@ export class Judge {
   readonly pins: Pins;
   readonly grants: GrantBook;
   readonly records: Records;
-  readonly #tallies: SavedMap<Tally>;
+  readonly #limits: LimitBook;
   readonly #rejections: SavedMap<Rejection>;
   readonly #rehearsals = new Map<string | null, Policy>();
   #policy: Policy;
@@ -27,12 +27,12 @@ export class Judge {
     const { documents } = foundation.store;
     this.pins = new Pins(foundation);
     this.grants = new GrantBook(foundation);
-    this.#tallies = new SavedMap(documents.collection('tallies'));
+    this.#limits = new LimitBook(foundation);
     this.#rejections = new SavedMap(documents.collection('rejections'));
     this.records = {
       catalogs: this.pins.catalogs.held,
       grants: this.grants.saved.held,
-      tallies: this.#tallies.held,
+      tallies: this.#limits.tallies.held,
       rejections: this.#rejections.held,
     };
     this.#policy = this.#accepted();
@@ -65,7 +65,7 @@ export class Judge {
     const { verdict, ruling, grants } = this.policyFor(call.caller).hear(call, circumstances, now);
     if (verdict.outcome === 'held' || verdict.outcome === 'auto_denied') return verdict;
     for (const grant of grants) this.grants.count(grant, now);
-    if (ruling.charges.length > 0) verdict.recorded = this.#charge(ruling.charges, now);
+    if (ruling.charges.length > 0) verdict.recorded = this.#limits.charge(ruling.charges, now);
     return verdict;
   }
 
@@ -82,7 +82,7 @@ export class Judge {
     if (denial) throw new Error(denial.reason);
     const overruled = causes.find(({ rule }) => rule === FOLLOW_UP_RULE)?.related;
     if (overruled) void this.#rejections.put(overruled, undefined);
-    await this.#charge(charges, now);
+    await this.#limits.charge(charges, now);
   }
 
   /** A reviewer rejected this call. */
@@ -97,7 +97,7 @@ export class Judge {
 
   async close(): Promise<void> {
     this.grants.saveCounts();
-    for (const saved of [this.pins.catalogs, this.grants.saved, this.#tallies, this.#rejections]) {
+    for (const saved of [this.pins.catalogs, this.grants.saved, this.#limits, this.#rejections]) {
       await saved.settled();
     }
   }
@@ -105,13 +105,6 @@ export class Judge {
   #accepted(): Policy {
     const { config, home } = this.foundation;
     return new Policy(config.current, this.records, home.dir, config.inForce ? 'accepted' : 'none');
-  }
-
-  #charge(charges: Charge[], now: number): Promise<void> {
-    const writes = charges.map((charge) =>
-      this.#tallies.put(charge.key, withCharge(this.#tallies.held.get(charge.key), charge, now)),
-    );
-    return Promise.all(writes).then(() => {});
   }
 
   #forgetOldRejections(now: number): void {
