@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { Mutex } from 'async-mutex';
 import writeFileAtomic from 'write-file-atomic';
 import type { Document } from 'yaml';
-import type { Proposal } from '../contract/policy';
+import type { ConfigChange, Proposal } from '../contract/policy';
 import { messageOf, Refusal } from '../contract/refusal';
 import type { Collection } from '../store/documents';
 import type { Store } from '../store/store';
@@ -86,6 +86,11 @@ export class AcceptedConfig extends EventEmitter<{ change: [] }> {
       await this.#write(proposal ? edited(proposal.text, edit) : text);
       await this.#accept(text, config, actor);
     });
+  }
+
+  /** What `update` would do. */
+  preview(edit: (document: Document) => void): ConfigChange {
+    return { before: this.text, after: edited(this.text, edit) };
   }
 
   /** Replaces the whole text. `seen` names the version and the proposal that the person was looking at. */

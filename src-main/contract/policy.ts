@@ -18,6 +18,12 @@ export interface Proposal {
   problems: ConfigProblem[];
 }
 
+/** `config.yaml` as it is, and as a change would leave it. */
+export interface ConfigChange {
+  before: string;
+  after: string;
+}
+
 export const GRANT_SPANS = ['15m', 'connection', 'project', 'always'] as const;
 
 export type GrantSpan = (typeof GRANT_SPANS)[number];
@@ -99,12 +105,13 @@ export interface Replay {
 }
 
 export interface RuleSuggestion {
+  /** A digest of the rule, so that the one added is the one shown. */
   id: string;
   server: string;
   tool: string;
   scope: GrantScope;
   approvals: number;
-  rule: { name: string; tools: string; when?: string; verdict: 'allow' };
+  rule: { name: string; tools: string; when: string; verdict: 'allow' };
 }
 
 /** A word that the editor can complete. */

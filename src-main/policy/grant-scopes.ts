@@ -33,8 +33,8 @@ const MAX_VALUE_CHARS = 200;
 const RUNS_ANYTHING =
   /^(python|node|deno|bun|ruby|perl|php|npx|uvx|ssh|(ba|z|da)?sh$|pwsh|powershell|cmd$|source$|\.$|awk|sed)/;
 
-const literal = (value: unknown): string => JSON.stringify(value);
-const argument = (key: string): string =>
+export const literal = (value: unknown): string => JSON.stringify(value);
+export const argument = (key: string): string =>
   /^[A-Za-z_]\w*$/.test(key) && key !== 'in' ? `args.${key}` : `args[${literal(key)}]`;
 const placeWord = (key: string): string | undefined =>
   wordsIn(key).findLast((word) => !/^(ids?|name|slug|emails?|address(es)?|list)$/.test(word));
@@ -195,9 +195,10 @@ function narrowedScopes(subject: Subject): Draft[] {
   }));
 }
 
-function isSound({ when }: Draft, subject: Subject): boolean {
+/** Whether a condition covers the call, and holds no secret. */
+export function isSound(when: string, subject: Subject): boolean {
   try {
-    return maskText(when!) === when && holds(compile(when), new Scope(subject)) === true;
+    return maskText(when) === when && holds(compile(when), new Scope(subject)) === true;
   } catch {
     // A key or a value that CEL cannot spell.
     return false;
@@ -208,7 +209,7 @@ function isSound({ when }: Draft, subject: Subject): boolean {
 export function scopesFor(subject: Subject): GrantScope[] {
   const drafts: Draft[] = [
     { title: 'This exact call', detail: 'The same arguments again', exact: argumentsDigest(subject.call) },
-    ...narrowedScopes(subject).filter((draft) => isSound(draft, subject)),
+    ...narrowedScopes(subject).filter((draft) => isSound(draft.when!, subject)),
     { title: 'This tool', detail: 'Whatever its arguments' },
   ];
   return drafts.map((draft) => ({

@@ -1,6 +1,9 @@
+import { hash } from 'node:crypto';
 import type { RuleSuggestion } from '../contract/policy';
-import { sqlIn } from './built-ins/sql-writes';
-import { scopesFor } from './grant-scopes';
+import { conditionFor, type Shape, shapeOf } from './approved-shape';
+import { compile, holds } from './conditions/expression';
+import { Scope } from './conditions/variables';
+import { isSound } from './grant-scopes';
 import type { Subject } from './subject';
 import { toolGlob } from './tool-patterns';
 import { wordsIn } from './words';
@@ -13,43 +16,39 @@ export interface Decided {
 
 const APPROVALS_NEEDED = 3;
 
-function candidatesFor(subject: Subject): RuleSuggestion[] {
-  const { caller, tool } = subject.call;
-  const scopes = scopesFor(subject).filter(({ exact }) => exact === undefined);
-  const runsCode = subject.mentions.shell.length > 0 || sqlIn(subject).length > 0;
-  // The whole tool is suggested only if nothing narrower can be said.
-  return scopes
-    .filter(({ when }) => when !== undefined || (scopes.length === 1 && !runsCode))
-    .map((scope) => ({
-      id: JSON.stringify([caller.server, tool, scope.id]),
-      server: caller.server,
-      tool,
-      scope,
-      approvals: 0,
-      rule: {
-        name: `${wordsIn(`${caller.server} ${tool}`).join('-').slice(0, 80)}-${scope.id.slice(0, 4)}`,
-        tools: toolGlob(caller.server, tool),
-        when: scope.when,
-        verdict: 'allow',
-      },
-    }));
+function suggestionFor(shape: Shape, approved: Subject[], refused: Subject[]): RuleSuggestion | undefined {
+  const { caller, tool } = approved[0]!.call;
+  const { server } = caller;
+  const when = conditionFor(shape, approved);
+  if (when === undefined || !approved.every((subject) => isSound(when, subject))) return undefined;
+  const wouldRun = (subject: Subject): boolean =>
+    subject.call.caller.server === server &&
+    subject.call.tool === tool &&
+    holds(compile(when), new Scope(subject)) === true;
+  if (refused.some(wouldRun)) return undefined;
+  const id = hash('sha256', JSON.stringify([server, tool, when]));
+  const name = `${wordsIn(`${server} ${tool}`).join('-').slice(0, 80)}-${id.slice(0, 4)}`;
+  const rule = { name, tools: toolGlob(server, tool), when, verdict: 'allow' } as const;
+  return { id, server, tool, scope: shape.scope, approvals: approved.length, rule };
 }
 
 /** Allow rules for kinds of call that were approved several times, and never edited or rejected. */
 export function suggestRules(history: Decided[]): RuleSuggestion[] {
-  const calls = history.map(({ subject, approved }) => ({ approved, candidates: candidatesFor(subject) }));
-  const refused = new Set(
-    calls.flatMap(({ approved, candidates }) => (approved ? [] : candidates.map(({ id }) => id))),
-  );
-  const counts = new Map<string, number>();
-  for (const { id } of calls.flatMap(({ candidates }) => candidates)) {
-    counts.set(id, (counts.get(id) ?? 0) + 1);
+  const refused = history.filter(({ approved }) => !approved).map(({ subject }) => subject);
+  const kinds = new Map<string, { shape: Shape; subjects: Subject[] }>();
+  for (const { subject, approved } of history) {
+    const shape = approved ? shapeOf(subject) : undefined;
+    if (!shape) continue;
+    const key = JSON.stringify([
+      subject.call.caller.server,
+      subject.call.tool,
+      shape.conditions,
+      shape.quantities,
+    ]);
+    kinds.set(key, { shape, subjects: [...(kinds.get(key)?.subjects ?? []), subject] });
   }
-  const narrowest = calls.flatMap(
-    ({ candidates }) =>
-      candidates.find(({ id }) => !refused.has(id) && counts.get(id)! >= APPROVALS_NEEDED) ?? [],
-  );
-  return [
-    ...new Map(narrowest.map((one) => [one.id, { ...one, approvals: counts.get(one.id)! }])).values(),
-  ].sort((one, other) => other.approvals - one.approvals);
+  return [...kinds.values()]
+    .filter(({ subjects }) => subjects.length >= APPROVALS_NEEDED)
+    .flatMap(({ shape, subjects }) => suggestionFor(shape, subjects, refused) ?? [])
+    .sort((one, other) => other.approvals - one.approvals);
 }

@@ -1,8 +1,10 @@
 import type { GrantOptions, policyOperations } from '../contract/operations/policy';
-import { type Grant, GRANT_SPANS } from '../contract/policy';
+import { type Grant, GRANT_SPANS, type GrantScope } from '../contract/policy';
 import { Refusal } from '../contract/refusal';
 import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
+import { compile } from '../policy/conditions/expression';
 import { scopesFor } from '../policy/grant-scopes';
+import { limitedArguments } from '../policy/limit-edits';
 import type { Handlers } from './handlers';
 import type { Services } from './services';
 import { visibleRequest } from './summaries';
@@ -11,6 +13,11 @@ type GrantOperations = Pick<
   typeof policyOperations,
   Extract<keyof typeof policyOperations, `grants.${string}`>
 >;
+
+function keepsTo(limited: string[][], { exact, when }: GrantScope): boolean {
+  if (exact !== undefined || limited.length === 0) return true;
+  return when !== undefined && limited.flat().every((key) => compile(when).argumentKeys.includes(key));
+}
 
 export function grantHandlers(services: Services): Handlers<GrantOperations> {
   const { judge, gate, clock } = services;
@@ -33,7 +40,9 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
       )
       .map(({ rule, liftedBy }) => ({ rule, key: liftedBy! }));
     const spans = GRANT_SPANS.filter((span) => span !== 'project' || project !== null);
-    return { scopes: lifts.length > 0 ? scopesFor(scope.subject) : [], spans, lifts };
+    const limited = limitedArguments(policy.rules, call);
+    const scopes = scopesFor(scope.subject).filter((offered) => keepsTo(limited, offered));
+    return { scopes: lifts.length > 0 ? scopes : [], spans, lifts };
   }
 
   const visibleGrants = ({ seat }: Reviewer): Grant[] =>

@@ -1,3 +1,4 @@
+import type { Document } from 'yaml';
 import { validConfig } from '../config/accepted-config';
 import { checkConfig } from '../config/check-config';
 import { completions } from '../config/completions';
@@ -14,6 +15,10 @@ import { suggestionHandlers } from './policy-suggestions';
 import type { Services } from './services';
 
 const PROGRESS_MS = 100;
+
+function switching(name: string, on: boolean): (document: Document) => void {
+  return (document) => document.setIn(['builtIn', name], on);
+}
 
 export function policyHandlers(services: Services): Handlers<typeof policyOperations> {
   const { config, judge, home, clock, changes, store } = services;
@@ -40,9 +45,10 @@ export function policyHandlers(services: Services): Handlers<typeof policyOperat
       return { version: config.version };
     },
     async 'policy.switchBuiltIn'({ name, on }, { seat }) {
-      await config.update(seat, (document) => document.setIn(['builtIn', name], on));
+      await config.update(seat, switching(name, on));
       return {};
     },
+    'policy.previewBuiltIn': ({ name, on }) => config.preview(switching(name, on)),
     'policy.explain'({ text, ...described }) {
       const call = imaginedCall(described, records);
       const policy =

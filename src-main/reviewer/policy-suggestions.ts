@@ -1,14 +1,26 @@
 import { hash } from 'node:crypto';
+import type { Document } from 'yaml';
 import type { policyOperations } from '../contract/operations/policy';
 import type { RuleSuggestion } from '../contract/policy';
 import { Refusal } from '../contract/refusal';
+import { limitedArguments } from '../policy/limit-edits';
 import { type Decided, suggestRules } from '../policy/suggestions';
 import type { Handlers } from './handlers';
 import type { Services } from './services';
 
-type SuggestionOperations = Pick<typeof policyOperations, 'suggestions.list' | 'suggestions.settle'>;
+type SuggestionOperations = Pick<
+  typeof policyOperations,
+  'suggestions.list' | 'suggestions.preview' | 'suggestions.settle'
+>;
 
 const REQUESTS_CONSIDERED = 300;
+
+function adding({ rule }: RuleSuggestion): (document: Document) => void {
+  return (document) => {
+    if (!document.has('rules')) document.set('rules', document.createNode([]));
+    document.addIn(['rules'], document.createNode(rule));
+  };
+}
 
 export function suggestionHandlers({
   store,
@@ -18,7 +30,9 @@ export function suggestionHandlers({
   changes,
 }: Services): Handlers<SuggestionOperations> {
   const dismissed = store.documents.collection<true>('dismissed-suggestions');
-  const keyOf = (id: string): string => hash('sha256', id);
+  // Not by its rule, or a dismissed suggestion would be back with the next approval of a new amount.
+  const keyOf = ({ server, tool, scope }: RuleSuggestion): string =>
+    hash('sha256', JSON.stringify([server, tool, scope.id]));
 
   /** Recent decisions on calls that an allow rule would let through, and that would still be held today. */
   async function history(): Promise<Decided[]> {
@@ -30,31 +44,35 @@ export function suggestionHandlers({
       const verdict = judge.review(call, {
         clientAsks: request.asks.some(({ source }) => source === 'client'),
       });
+      const policy = judge.policyFor(call.caller);
       const allowable =
+        // Whatever a second rule let through, the limit would not count.
+        limitedArguments(policy.rules, call).length === 0 &&
         verdict.outcome === 'held' &&
         verdict.asks.every(({ source }) => source === 'tier' || source === 'client');
       if (allowable || !approved) {
-        decided.push({ subject: judge.policyFor(call.caller).subjectOf(call), approved });
+        decided.push({ subject: policy.subjectOf(call), approved });
       }
     }
     return decided;
   }
 
   const current = async (): Promise<RuleSuggestion[]> =>
-    suggestRules(await history()).filter(({ id }) => !dismissed.get(keyOf(id)));
+    suggestRules(await history()).filter((suggestion) => !dismissed.get(keyOf(suggestion)));
+
+  async function suggested(id: string): Promise<RuleSuggestion> {
+    const suggestion = (await current()).find((one) => one.id === id);
+    if (!suggestion) throw new Refusal('not_found', 'That suggestion no longer applies.');
+    return suggestion;
+  }
 
   return {
     'suggestions.list': async () => ({ suggestions: await current() }),
+    'suggestions.preview': async ({ id }) => config.preview(adding(await suggested(id))),
     async 'suggestions.settle'({ id, add }, { seat }) {
-      const suggestion = (await current()).find((one) => one.id === id);
-      if (!suggestion) throw new Refusal('not_found', 'That suggestion no longer applies.');
-      if (!add) await dismissed.set(keyOf(id), true);
-      else {
-        await config.update(seat, (document) => {
-          if (!document.has('rules')) document.set('rules', document.createNode([]));
-          document.addIn(['rules'], document.createNode(suggestion.rule));
-        });
-      }
+      const suggestion = await suggested(id);
+      if (add) await config.update(seat, adding(suggestion));
+      else await dismissed.set(keyOf(suggestion), true);
       changes.changed('policy');
       return {};
     },

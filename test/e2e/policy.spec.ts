@@ -73,6 +73,23 @@ test('an outside edit is shown as a diff, and a changed tool is reviewed from it
   expect(await askedBy(app, one, 'echo', { a: 2 })).toBe('ran');
 });
 
+test('a suggested rule is added only from its diff and replay', async ({ scratch }) => {
+  const { app, page, one, go, button } = await start(scratch, undefined, scratch.server().command);
+  for (const amount of [150, 200, 250]) {
+    await app.reaches(await app.approve(await attempt(app, one, 'refund', { amount })), 'completed');
+  }
+  await go('/policy');
+  await button('Review…').click();
+  await expect(page.getByRole('group', { name: 'The edit' })).toContainText('args.amount <= 250');
+  await expect(page.getByRole('region', { name: 'Replay' })).toContainText('3 of 3 calls');
+  await expectAccessible(page);
+  expect((await app.api('policy.get')).text).not.toContain('250');
+  await button('Add rule').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  expect(await askedBy(app, one, 'refund', { amount: 175 })).toBe('ran');
+  expect(await askedBy(app, one, 'refund', { amount: 4999 })).toEqual(['default']);
+});
+
 test('the first card offers tiers and a grant, which is listed and revoked', async ({ scratch }) => {
   const { app, page, one, go, button } = await start(
     scratch,
@@ -112,6 +129,10 @@ test('the first card offers tiers and a grant, which is listed and revoked', asy
 
   await page.getByRole('tab', { name: 'Built-in' }).click();
   await page.getByRole('switch', { name: 'Bulk operations' }).click();
+  await expect(page.getByRole('group', { name: 'The edit' })).toContainText('bulk-operations: false');
+  await expect(page.getByRole('region', { name: 'Replay' })).toContainText('calls');
+  expect((await app.api('policy.get')).text).not.toContain('bulk-operations');
+  await button('Switch off').click();
   await expect(page.getByRole('switch', { name: 'Bulk operations' })).not.toBeChecked();
   expect((await app.api('policy.get')).text).toContain('bulk-operations: false');
 });

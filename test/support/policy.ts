@@ -78,3 +78,8 @@ export async function askedBy(...call) {
   const outcome = await attempt(...call);
   return outcome.asks?.map(({ rule }) => rule) ?? outcome;
 }
+
+/** A call to a tool of `srv` that the server does not list. */
+export function callOf(tool, args) {
+  return { caller: CALLER, tool, definition: undefined, args, text: JSON.stringify(args) };
+}

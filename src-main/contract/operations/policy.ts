@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import {
   type Completion,
+  type ConfigChange,
   type ConfigProblem,
   type Explanation,
   type Grant,
@@ -54,6 +55,7 @@ export const policyOperations = {
     version: string;
   }>(),
   'policy.switchBuiltIn': operation(z.object({ name: z.string(), on: z.boolean() })).gives(),
+  'policy.previewBuiltIn': operation(z.object({ name: z.string(), on: z.boolean() })).gives<ConfigChange>(),
   /** Without `text`, under the policy in force. */
   'policy.explain': operation(
     z.object({
@@ -86,5 +88,6 @@ export const policyOperations = {
   }>(),
   'grants.revoke': operation(z.object({ id }), 'seat').gives(),
   'suggestions.list': operation(z.object({})).gives<{ suggestions: RuleSuggestion[] }>(),
+  'suggestions.preview': operation(z.object({ id })).gives<ConfigChange>(),
   'suggestions.settle': operation(z.object({ id, add: z.boolean() })).gives(),
 };

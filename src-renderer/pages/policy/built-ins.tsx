@@ -1,7 +1,8 @@
 import type { PolicyState } from '@contract/operations/policy';
-import type { ReactNode } from 'react';
-import { call } from '../../api';
+import { type ReactNode, useState } from 'react';
+import { call, useOperation } from '../../api';
 import { Panel, Section, Setting, Switch, useAction } from '../../kit';
+import { ChangeDialog } from './change-dialog';
 
 const GROUPS = [
   {
@@ -16,17 +17,41 @@ const GROUPS = [
   },
 ];
 
-export function BuiltIns({ rules }: { rules: PolicyState['builtIns'] }): ReactNode {
-  const toggle = useAction((name: string, on: boolean) => call('policy.switchBuiltIn', { name, on }));
+type BuiltIn = PolicyState['builtIns'][number];
+
+function SwitchOffDialog({ name, title, description, onClose }: BuiltIn & { onClose(): void }): ReactNode {
+  return (
+    <ChangeDialog
+      title={`Switch off “${title}”?`}
+      description={description}
+      action="Switch off"
+      change={useOperation('policy.previewBuiltIn', { name, on: false })}
+      onConfirm={() => call('policy.switchBuiltIn', { name, on: false })}
+      onClose={onClose}
+    />
+  );
+}
+
+function BuiltInSetting(rule: BuiltIn): ReactNode {
+  const { name, title, description, on } = rule;
+  const [asking, setAsking] = useState(false);
+  const switchOn = useAction(() => call('policy.switchBuiltIn', { name, on: true }));
+  return (
+    <Setting title={title} description={description}>
+      <Switch label={title} checked={on} onChange={(next) => (next ? switchOn.run() : setAsking(true))} />
+      {asking && <SwitchOffDialog {...rule} onClose={() => setAsking(false)} />}
+    </Setting>
+  );
+}
+
+export function BuiltIns({ rules }: { rules: BuiltIn[] }): ReactNode {
   return GROUPS.map(({ forHooks, ...heading }) => (
     <Section key={heading.title} {...heading}>
       <Panel>
         {rules
           .filter((rule) => rule.forHooks === forHooks)
-          .map(({ name, title, description, on }) => (
-            <Setting key={name} title={title} description={description}>
-              <Switch label={title} checked={on} onChange={(next) => toggle.run(name, next)} />
-            </Setting>
+          .map((rule) => (
+            <BuiltInSetting key={rule.name} {...rule} />
           ))}
       </Panel>
     </Section>

@@ -2,17 +2,8 @@ import type { PolicyState } from '@contract/operations/policy';
 import type { Proposal } from '@contract/policy';
 import { type ReactNode, useState } from 'react';
 import { call } from '../../api';
-import {
-  ArmedButton,
-  Button,
-  Callout,
-  Dialog,
-  Stack,
-  TextDiff,
-  toast,
-  useAction,
-  VisibleText,
-} from '../../kit';
+import { Button, Callout, toast, useAction, VisibleText } from '../../kit';
+import { ChangeDialog } from './change-dialog';
 
 interface Props {
   state: PolicyState;
@@ -22,46 +13,31 @@ interface Props {
 }
 
 function ProposalDialog({ state, proposal, onEdit, onClose }: Props & { onClose(): void }): ReactNode {
-  const settle = useAction(async (text: string, done: string) => {
-    await call('policy.save', { text, version: state.version, proposal: proposal.hash });
-    toast(done);
-  });
-  const footer = (
-    <>
-      {state.inForce && (
-        <Button onClick={() => settle.run(state.text, 'The accepted version is back in config.yaml')}>
-          Discard edit
-        </Button>
-      )}
-      <Button onClick={onEdit}>Open in editor</Button>
-      <ArmedButton
-        shown={proposal.hash}
-        variant="primary"
-        disabled={proposal.problems.length > 0}
-        busy={settle.busy}
-        onClick={() => settle.run(proposal.text, 'Edit accepted')}
-      >
-        Accept edit
-      </ArmedButton>
-    </>
-  );
+  const save = (text: string, done: string): Promise<void> =>
+    call('policy.save', { text, version: state.version, proposal: proposal.hash }).then(() => toast(done));
+  const discard = useAction(() => save(state.text, 'The accepted version is back in config.yaml'));
   return (
-    <Dialog
+    <ChangeDialog
       title="Outside edit of config.yaml"
       description="Accept it only if you made it, or agree with it. An agent can write this file too."
-      size="wide"
-      footer={footer}
+      action="Accept edit"
+      change={{ data: { before: state.text, after: proposal.text }, error: undefined }}
+      broken={proposal.problems.length > 0}
+      otherActions={
+        <>
+          {state.inForce && <Button onClick={() => discard.run()}>Discard edit</Button>}
+          <Button onClick={onEdit}>Open in editor</Button>
+        </>
+      }
+      onConfirm={() => save(proposal.text, 'Edit accepted')}
       onClose={onClose}
     >
-      <Stack>
-        {proposal.problems.slice(0, 5).map(({ line, message }, index) => (
-          <Callout key={index} tone="danger" title={`Line ${line}`}>
-            <VisibleText text={message} />
-          </Callout>
-        ))}
-        <TextDiff label="The edit" before={state.text} after={proposal.text} />
-      </Stack>
-    </Dialog>
+      {proposal.problems.slice(0, 5).map(({ line, message }, index) => (
+        <Callout key={index} tone="danger" title={`Line ${line}`}>
+          <VisibleText text={message} />
+        </Callout>
+      ))}
+    </ChangeDialog>
   );
 }
 

@@ -1,12 +1,12 @@
 import { REPLAY_JOB } from '@contract/operations/policy';
 import type { Replay } from '@contract/policy';
-import { ArrowRight, Equal, History } from 'lucide-react';
+import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useOperation, useProgress } from '../../api';
+import type { Fetched } from '../../api/use-operation';
 import {
   Ago,
   Dialog,
-  EmptyState,
   ErrorState,
   formatCount,
   plural,
@@ -21,18 +21,13 @@ import { OutcomeBadge } from './words';
 function Changes({ judged, skipped, changed, already, held, changes }: Replay): ReactNode {
   const unjudged =
     skipped > 0 && ` ${plural(skipped, 'call')} could not be judged, as the arguments were not kept whole.`;
-  if (judged === 0) {
-    return (
-      <EmptyState icon={History} title="No calls to replay">
-        Calls are recorded as your agents make them.{unjudged}
-      </EmptyState>
-    );
-  }
+  if (judged === 0) return <p className="muted">There are no recorded calls to replay yet.{unjudged}</p>;
   if (changed === 0) {
     return (
-      <EmptyState icon={Equal} title="Nothing would change">
-        {plural(judged, 'call')} judged, with the same outcome as before.{unjudged}
-      </EmptyState>
+      <p>
+        <strong>Nothing would change.</strong> {plural(judged, 'call')} judged, with the same outcome as
+        before.{unjudged}
+      </p>
     );
   }
   return (
@@ -88,9 +83,18 @@ function Changes({ judged, skipped, changed, already, held, changes }: Replay): 
   );
 }
 
-export function ReplayDialog({ text, onClose }: { text: string; onClose(): void }): ReactNode {
-  const { data, error, reload } = useOperation('policy.replay', { text });
+export function useReplay(text: string | undefined): Fetched<Replay> {
+  return useOperation('policy.replay', text === undefined ? null : { text });
+}
+
+export function ReplayResult({ replay: { data, error, reload } }: { replay: Fetched<Replay> }): ReactNode {
   const progress = useProgress(REPLAY_JOB);
+  if (data) return <Changes {...data} />;
+  if (error) return <ErrorState error={error} onRetry={reload} />;
+  return <progress className="policy-progress" aria-label="Replaying" value={progress} />;
+}
+
+export function ReplayDialog({ text, onClose }: { text: string; onClose(): void }): ReactNode {
   return (
     <Dialog
       title="Replay"
@@ -98,13 +102,7 @@ export function ReplayDialog({ text, onClose }: { text: string; onClose(): void 
       size="wide"
       onClose={onClose}
     >
-      {data ? (
-        <Changes {...data} />
-      ) : error ? (
-        <ErrorState error={error} onRetry={reload} />
-      ) : (
-        <progress className="policy-progress" aria-label="Replaying" value={progress} />
-      )}
+      <ReplayResult replay={useReplay(text)} />
     </Dialog>
   );
 }

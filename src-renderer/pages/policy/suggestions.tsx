@@ -1,39 +1,41 @@
 import type { RuleSuggestion } from '@contract/policy';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { call, useOperation } from '../../api';
-import {
-  ArmedButton,
-  Button,
-  Panel,
-  Row,
-  Section,
-  Stack,
-  toast,
-  ToolName,
-  useAction,
-  VisibleText,
-} from '../../kit';
+import { Button, Panel, Row, Section, Stack, toast, ToolName, useAction, VisibleText } from '../../kit';
+import { ChangeDialog } from './change-dialog';
 
-function Suggestion({ id, server, tool, scope, approvals, rule }: RuleSuggestion): ReactNode {
-  const settle = useAction(async (add: boolean) => {
-    await call('suggestions.settle', { id, add });
-    if (add) toast('Rule added');
-  });
+function SuggestionDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {
+  return (
+    <ChangeDialog
+      title="Add this rule?"
+      description="Calls that match it will run without asking."
+      action="Add rule"
+      change={useOperation('suggestions.preview', { id })}
+      onConfirm={() => call('suggestions.settle', { id, add: true }).then(() => toast('Rule added'))}
+      onClose={onClose}
+    />
+  );
+}
+
+function Suggestion({ id, server, tool, approvals, rule }: RuleSuggestion): ReactNode {
+  const [reviewing, setReviewing] = useState(false);
+  const dismiss = useAction(() => call('suggestions.settle', { id, add: false }));
   return (
     <Stack gap={6}>
       <ToolName server={server} tool={tool} />
-      <VisibleText className={rule.when ? 'mono small' : ''} text={rule.when ?? scope.detail} />
+      <VisibleText className="mono small" text={rule.when} />
       <Row spread>
         <span className="muted small">Approved {approvals} times</span>
         <Row gap={4}>
-          <Button size="small" variant="ghost" onClick={() => settle.run(false)}>
+          <Button size="small" variant="ghost" onClick={() => dismiss.run()}>
             Dismiss
           </Button>
-          <ArmedButton shown={id} size="small" busy={settle.busy} onClick={() => settle.run(true)}>
-            Allow
-          </ArmedButton>
+          <Button size="small" onClick={() => setReviewing(true)}>
+            Review…
+          </Button>
         </Row>
       </Row>
+      {reviewing && <SuggestionDialog id={id} onClose={() => setReviewing(false)} />}
     </Stack>
   );
 }
