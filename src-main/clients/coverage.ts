@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { ClientId } from '../contract/clients';
 import type { ClientCoverage, Coverage, Finding, ServerCoverage } from '../contract/operations/setup';
 import { maskJson, maskText } from '../evidence/masks';
+import { damageFinding } from './damage-finding';
 import type { Entry } from './entries';
 import { gateName } from './gate-command';
 import { undoObstacle } from './plan';
@@ -159,7 +160,7 @@ export async function coverageOf(survey: Survey, registered: string[]): Promise<
     })),
     ...survey.entries.map(missingProgram),
     ...clients.flatMap((client) => [
-      ...client.servers.map((server) => stateFinding(client, server)),
+      ...client.servers.map((server) => damageFinding(survey, server) ?? stateFinding(client, server)),
       hookFinding(survey, client),
     ]),
   ];

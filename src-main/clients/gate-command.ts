@@ -33,6 +33,12 @@ export function gateCommandIn(words: string[]): GateCommand | undefined {
   return { program, verb, name, inner: rest.slice(split + 1) };
 }
 
+/** A server's own command line, out from behind any `wrap`. */
+export function unwrapped(words: string[]): string[] {
+  const gate = gateCommandIn(words);
+  return gate?.verb === 'wrap' ? unwrapped(gate.inner) : words;
+}
+
 /** A client's name for a server, less what the gate does not allow in one. */
 export function gateName(name: string): string {
   const plain = name.replace(/[^\p{L}\p{N}_@ .:+-]/gu, '-').replace(/^[ .:+-]+/, '');

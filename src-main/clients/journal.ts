@@ -40,6 +40,12 @@ export interface FileRecord {
   written?: string;
 }
 
+export interface Backup {
+  /** The write that followed it was checked by meaning. The first release's were not. */
+  checked: boolean;
+  read(): Promise<string>;
+}
+
 export const digestOf = (content: string | undefined): string =>
   hash('sha256', JSON.stringify(content ?? null));
 
@@ -89,12 +95,28 @@ export class Journal {
     const folder = await this.#make(file);
     const backup = join(
       folder,
-      `backup-${new Date().toISOString().replaceAll(':', '')}-${basename(file.path)}`,
+      `backup-${new Date().toISOString().replaceAll(':', '')}-checked-${basename(file.path)}`,
     );
     await writeFileAtomic(backup, content, PRIVATE);
-    const backups = (await readdir(folder)).filter((name) => name.startsWith('backup-')).sort();
-    for (const name of backups.slice(1, -BACKUPS_KEPT)) await rm(join(folder, name));
+    for (const path of (await this.#backupPaths(file)).slice(1, -BACKUPS_KEPT)) await rm(path);
     return backup;
+  }
+
+  /** Oldest first. */
+  async backups(file: ConfigFile): Promise<Backup[]> {
+    return (await this.#backupPaths(file)).map((path) => ({
+      checked: basename(path).includes('Z-checked-'),
+      read: () => readFile(path, 'utf8'),
+    }));
+  }
+
+  async #backupPaths(file: ConfigFile): Promise<string[]> {
+    const folder = this.#folderOf(file);
+    const names = (await readdir(folder).catch(ifMissing)) ?? [];
+    return names
+      .filter((name) => name.startsWith('backup-'))
+      .sort()
+      .map((name) => join(folder, name));
   }
 
   async #make(file: ConfigFile): Promise<string> {

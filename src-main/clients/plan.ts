@@ -2,14 +2,14 @@ import type { ClientId } from '../contract/clients';
 import type { ProtectRequest, SetupResult, UndoRequest } from '../contract/operations/setup';
 import type { Entry } from './entries';
 import { isHookClient } from './hooks/hook-clients';
-import { currentWords, isRemote, protectionOf } from './protection';
+import { damageOf, isRemote, protectionOf } from './protection';
 import { admitRemotes, type Registry } from './remotes';
 import { connect, remoteRecordOf } from './steps/connecting';
 import { forwardsPrompts, installHook, keepCodexTrust, unhook } from './steps/hooking';
 import { quieten, restorePrompts, restoreUnrecordedPrompt } from './steps/prompts';
 import { restoreFile, restoreServer } from './steps/restoring';
 import { type Editing, entryStep, removeSettings, type Step } from './steps/step';
-import { setWords } from './steps/wrapping';
+import { currentWords, setWords } from './steps/wrapping';
 import type { Survey } from './survey';
 
 /** Prompts are turned off last, so that a failure on the way leaves them on. */
@@ -23,8 +23,9 @@ export async function protectSteps(
   const chosen = survey.entries.filter(({ id }) => request.servers.includes(id));
   const wanting = chosen.filter((entry) => {
     const { state, reason = '' } = protectionOf(survey, entry, Object.keys(registry.servers));
-    if (state === 'unsupported') result.skipped.push({ client: entry.file.client, name: entry.name, reason });
-    return state === 'unprotected' || state === 'stale';
+    const skipped = state === 'unsupported' || damageOf(survey, entry) !== undefined;
+    if (skipped) result.skipped.push({ client: entry.file.client, name: entry.name, reason });
+    return !skipped && state !== 'protected';
   });
   const names = await admitRemotes(wanting.filter(isRemote), registry, result, apply);
   const changing = wanting.filter((entry) => !isRemote(entry) || names.has(entry.id));
@@ -97,6 +98,9 @@ export function undoSteps(
 export function undoObstacle(survey: Survey, entry: Entry): string | undefined {
   if (entry.gate?.program !== survey.launcher) {
     return 'It was pointed at Holdpoint by hand, or for another home.';
+  }
+  if (!survey.mends.has(entry.id) && entry.gate.verb === 'wrap' && entry.gate.inner.length === 0) {
+    return damageOf(survey, entry);
   }
   return entry.gate.verb === 'connect' && !remoteRecordOf(survey, entry)
     ? 'Setup has no record of its URL.'

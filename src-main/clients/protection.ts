@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Protection } from '../contract/operations/setup';
 import { same } from './configs/draft';
+import { isHeadless } from './damage';
 import type { Entry } from './entries';
 import { connectObstacle } from './steps/connecting';
-import { wrapObstacle, wrappedWords } from './steps/wrapping';
+import { currentWords, wrapObstacle } from './steps/wrapping';
 import type { Survey } from './survey';
 
 /** Holdpoint's own endpoint for a registered server. */
@@ -14,19 +15,23 @@ const OWN_TOKEN = /hpt_|holdpoint/i;
 
 export const isRemote = (entry: Entry): boolean => entry.url !== undefined && !entry.words;
 
-/** The command line that an entry which already goes through Holdpoint should have. */
-export function currentWords(entry: Entry, launcher: string): string[] {
-  return entry.gate?.verb === 'connect'
-    ? [launcher, 'connect', entry.gate.name ?? '']
-    : wrappedWords(entry, launcher);
+/** What is wrong with a command that has lost words, if it has. */
+export function damageOf({ mends }: Survey, { id, gate }: Entry): string | undefined {
+  if (mends.has(id)) return 'An earlier version of setup cut words from its command.';
+  return gate?.verb === 'wrap' && isHeadless(gate.inner)
+    ? 'It names no program to start, and setup has no backup that does.'
+    : undefined;
 }
 
 export function protectionOf(
-  { launcher, machine }: Survey,
+  survey: Survey,
   entry: Entry,
   registered: string[],
 ): { state: Protection; reason?: string } {
+  const { launcher, machine } = survey;
   const { gate } = entry;
+  const damage = damageOf(survey, entry);
+  if (damage) return { state: gate ? 'stale' : 'unprotected', reason: damage };
   if (!gate) {
     const endpoint = ENDPOINT.exec(entry.url ?? '')?.[2];
     if (

@@ -2,8 +2,10 @@ import { mkdir, rmdir, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Draft, same } from './configs/draft';
 import { type Config, readConfig, splitBom, swapContent } from './configs/files';
+import { type Table, withValue } from './configs/format';
 import type { ConfigFile } from './entries';
 import { digestOf, type FileRecord, type Journal } from './journal';
+import { changedServer } from './meaning';
 import { restoreFile } from './steps/restoring';
 import type { Editing, Step } from './steps/step';
 
@@ -22,7 +24,10 @@ export interface Rewrite {
   backup?: string;
 }
 
-/** Runs steps on one file in memory. */
+const valueIn = ({ format }: Config, content: string | undefined): Table =>
+  format.parse(splitBom(content)[1]) as Table;
+
+/** Runs steps on one file in memory. Throws if the result, or its undo, would have other servers. */
 export async function rehearse(
   journal: Journal,
   launcher: string,
@@ -31,7 +36,8 @@ export async function rehearse(
 ): Promise<Rewrite> {
   const before = await readConfig(file.path);
   const kept = await journal.record(file);
-  const known = kept.written === digestOf(before.content) ? await journal.baseline(file) : undefined;
+  /** Every URL that was on record at any point, since undo drops each as it puts it back. */
+  const remotes = { ...kept.remotes };
 
   function edit(
     config: Config,
@@ -46,25 +52,55 @@ export async function rehearse(
       return original !== undefined;
     };
     const editing = { draft, record, launcher, rewind };
-    for (const run of runs) run(editing);
+    for (const run of runs) {
+      run(editing);
+      Object.assign(remotes, record.remotes);
+    }
     record.created = draft.created;
     return editing;
   }
 
-  const { draft, record } = edit(
-    before,
-    kept,
-    steps.map((step) => step.run),
-    known,
+  const runsOf = (mending: boolean): Step['run'][] =>
+    steps.filter(({ mends }) => Boolean(mends) === mending).map((step) => step.run);
+  const mended = edit(before, kept, runsOf(true)).draft;
+  const start = { ...before, content: mended.content, value: mended.value };
+  const meant = steps.reduce(
+    (value, { mends }) => (mends ? (withValue(value, mends.path, mends.words) as Table) : value),
+    before.value,
   );
-  const original = known ?? { content: edit(before, kept, [restoreFile]).draft.content };
-  const isOriginal = ({ value }: Draft): boolean =>
-    same(value, before.format.parse(splitBom(original.content)[1]));
+
+  const changedIn = (content: string | undefined): string | undefined =>
+    changedServer(file, meant, valueIn(before, content), remotes);
+
+  /** The file without Holdpoint, to the byte, if nobody has changed it since setup did. */
+  async function knownOriginal(): Promise<Rewrite['baseline'] | undefined> {
+    if (kept.written !== digestOf(before.content)) return undefined;
+    const baseline = await journal.baseline(file);
+    if (!baseline || changedIn(baseline.content) === undefined) return baseline;
+    // The baseline of a damaged file is damaged too, but the last backup may be what it should have been.
+    const content = await (
+      await journal.backups(file)
+    )
+      .at(-1)
+      ?.read()
+      .catch(() => undefined);
+    const undone = edit(start, kept, [restoreFile]).draft;
+    return content !== undefined && same(valueIn(before, content), undone.value) ? { content } : undefined;
+  }
+
+  const known = await knownOriginal();
+  const { draft, record } = edit(start, kept, runsOf(false), known);
+  const original = known ?? { content: edit(start, kept, [restoreFile]).draft.content };
+  const isOriginal = ({ value }: Draft): boolean => same(value, valueIn(before, original.content));
   // Undoing the last thing by itself also gives the original back to the byte.
   const after = known && isOriginal(draft) ? known.content : draft.content;
   // A few steps change what is not Holdpoint's own, and undo must not take that back.
   const undone = edit({ ...before, content: after, value: draft.value }, record, [restoreFile]).draft;
   const baseline = isOriginal(undone) ? original : { content: undone.content };
+  for (const content of [after, baseline.content]) {
+    const changed = changedIn(content);
+    if (changed !== undefined) throw new Error(`the server "${changed}" would not be the same afterwards`);
+  }
   return { before, after, record: { ...record, written: digestOf(after) }, baseline };
 }
 

@@ -2,7 +2,7 @@ import type { ClientId } from '../contract/clients';
 import type { SetupRequest, SetupResult } from '../contract/operations/setup';
 import { messageOf } from '../contract/refusal';
 import { maskedDiff } from './diff';
-import type { ConfigFile } from './entries';
+import type { ConfigFile, Entry } from './entries';
 import { Journal } from './journal';
 import { installLauncher } from './launcher';
 import { protectSteps, undoSteps } from './plan';
@@ -10,6 +10,7 @@ import { versionControl } from './projects';
 import type { Registry } from './remotes';
 import { rehearse, rewrite } from './rewrite';
 import { recall } from './steps/connecting';
+import { asMended, mend } from './steps/mending';
 import type { Step } from './steps/step';
 import type { Survey } from './survey';
 
@@ -42,19 +43,27 @@ async function warningFor(
 
 /** Works out what a request does to each file, and with `apply` does it. */
 export async function runSetup(
-  survey: Survey,
+  found: Survey,
   request: SetupRequest,
   registry: () => Promise<Registry>,
   apply: boolean,
 ): Promise<SetupResult> {
   const result: SetupResult = { changes: [], registered: [], skipped: [], failures: [] };
+  const survey = asMended(found);
   const undoing = request.action === 'undo';
   if (apply && !undoing) await installLauncher(survey.home);
   const steps = undoing
     ? undoSteps(survey, request, result)
     : await protectSteps(survey, request, await registry(), result, apply);
   const byFile = new Map<string, Step[]>();
-  for (const step of steps) byFile.set(step.file.path, [...(byFile.get(step.file.path) ?? []), step]);
+  const isChosen = ({ id, file }: Entry): boolean =>
+    request.servers.includes(id) || (undoing && request.clients.includes(file.client));
+  // A file is mended whole, since each write brings its oldest backups nearer to being dropped.
+  const paths = new Set([...steps, ...found.entries.filter(isChosen)].map(({ file }) => file.path));
+  const mends = found.entries.flatMap((entry) => (paths.has(entry.file.path) ? mend(found, entry) : []));
+  for (const step of [...steps, ...mends]) {
+    byFile.set(step.file.path, [...(byFile.get(step.file.path) ?? []), step]);
+  }
 
   const journal = new Journal(survey.home);
   /** Clients for which going on could leave a server both unwrapped and approved without asking. */

@@ -7,6 +7,7 @@ import type { Home } from '../system/home';
 import { launcherPath } from '../system/launcher-path';
 import { readConfig, realFile } from './configs/files';
 import { type Table, tableAt } from './configs/format';
+import { findMends } from './damage';
 import { type ConfigFile, entriesIn, type Entry } from './entries';
 import { type FileRecord, Journal } from './journal';
 import { editorProjects, expand } from './projects';
@@ -29,6 +30,8 @@ export interface Survey extends Site {
   files: { file: ConfigFile; value: Table }[];
   unreadable: { file: ConfigFile; reason: string }[];
   entries: Entry[];
+  /** The command line that each damaged entry should have, by its ID. */
+  mends: Map<string, string[]>;
   /** What setup did to each file, but for those of a project that is away, as on a drive that is not mounted. */
   records: FileRecord[];
   /** With those. */
@@ -58,6 +61,7 @@ export async function takeSurvey(site: Site): Promise<Survey> {
     files: [],
     unreadable: [],
     entries: [],
+    mends: new Map(),
     records,
     journal,
   };
@@ -73,7 +77,11 @@ export async function takeSurvey(site: Site): Promise<Survey> {
       seen.add(real);
       const { value } = await readConfig(file.path);
       survey.files.push({ file, value });
-      survey.entries.push(...entriesIn(file, value));
+      const entries = entriesIn(file, value);
+      survey.entries.push(...entries);
+      for (const [id, words] of await findMends(new Journal(site.home), survey.launcher, file, entries)) {
+        survey.mends.set(id, words);
+      }
     } catch (error) {
       survey.unreadable.push({ file, reason: messageOf(error) });
     }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonPath } from '../../contract/json';
 import { type Config, splitBom } from './files';
-import { isTable, listAt, startsWith, type Table, valueAt } from './format';
+import { isTable, listAt, startsWith, type Table, valueAt, withValue } from './format';
 
 const isBlank = (value: unknown): boolean =>
   value === undefined || (isTable(value) && !(value instanceof Date) && Object.values(value).every(isBlank));
@@ -22,7 +22,10 @@ export function same(one: unknown, other: unknown): boolean {
 const isEmpty = (value: unknown): boolean =>
   typeof value === 'object' && Object.keys(value ?? [0]).length === 0;
 
-/** A config file being edited in memory. Each edit is made to its text and to its value, which must agree. */
+/**
+ * A config file being edited in memory. Each edit is made to its text and to its value, which must agree.
+ * The value is replaced and never changed, so whatever was read from it stays as it was.
+ */
 export class Draft {
   value: Table;
   #content: string | undefined;
@@ -63,7 +66,7 @@ export class Draft {
     }
     if (!isTable(this.get(parent))) throw new Error(`"${parent.join('.')}" is not an object`);
     this.#edit((text) => this.config.format.set(text, path, value));
-    (this.get(parent) as Table)[path.at(-1)!] = value;
+    this.#put(path, value);
   }
 
   /** Adds items to a list, which is made if it is missing. */
@@ -74,7 +77,7 @@ export class Draft {
     }
     if (!Array.isArray(this.get(path))) throw new Error(`"${path.join('.')}" is not a list`);
     this.#edit((text) => this.config.format.insert(text, path, index, items));
-    listAt(this.value, path).splice(index, 0, ...items);
+    this.#put(path, listAt(this.value, path).toSpliced(index, 0, ...items));
   }
 
   /** Removes a key or an item, and then whatever was added only to hold it. */
@@ -82,10 +85,8 @@ export class Draft {
     if (this.get(path) === undefined) return;
     const parent = path.slice(0, -1);
     this.#edit((text) => this.config.format.remove(text, path));
-    const holder = this.get(parent);
-    if (Array.isArray(holder)) holder.splice(path.at(-1) as number, 1);
-    else delete (holder as Table)[path.at(-1)!];
-    if (!isEmpty(holder) || !this.created.some((made) => same(made, parent))) return;
+    this.#put(path, undefined);
+    if (!isEmpty(this.get(parent)) || !this.created.some((made) => same(made, parent))) return;
     this.created = this.created.filter((made) => !startsWith(made, parent));
     if (parent.length > 0) this.remove(parent);
     else if (/^[\s{}]*$/.test(this.#content!)) this.#content = undefined;
@@ -95,9 +96,11 @@ export class Draft {
     return this.config.format.parse(splitBom(this.#content)[1]) as Table;
   }
 
+  #put(path: JsonPath, value: unknown): void {
+    this.value = withValue(this.value, path, value) as Table;
+  }
+
   #edit(change: (text: string) => string): void {
-    // The value that was read may be in use elsewhere.
-    if (this.value === this.config.value) this.value = this.#parsed();
     if (this.#content === undefined) this.created.push([]);
     const [bom, text] = splitBom(this.#content);
     this.#content = bom + change(text);

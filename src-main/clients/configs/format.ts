@@ -29,6 +29,16 @@ export function valueAt(root: unknown, path: JsonPath): unknown {
   );
 }
 
+/** A copy with another value at a path, or with none. What is off that path is shared. */
+export function withValue(root: unknown, [key, ...rest]: JsonPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  const child = withValue(valueAt(root, [key]), rest, value);
+  if (Array.isArray(root)) return root.toSpliced(key as number, 1, ...(child === undefined ? [] : [child]));
+  const table = { ...(root as Table), [key]: child };
+  if (child === undefined) delete table[key];
+  return table;
+}
+
 /** The table at a path, or an empty one. */
 export function tableAt(root: unknown, path: JsonPath): Table {
   const value = valueAt(root, path);

@@ -126,7 +126,7 @@ export function recall(survey: Survey, entry: Entry): Step[] {
 export function disconnect({ draft, record }: Editing, entry: Entry): void {
   const id = JSON.stringify(entry.path);
   const kept = record.remotes[id];
-  if (!kept) return;
+  if (!kept || kept.name !== entry.gate?.name) return;
   for (const [key, value] of Object.entries(kept.was)) draft.set([...entry.transportPath, key], value);
   for (const key of kept.added) draft.remove([...entry.transportPath, key]);
   delete record.remotes[id];

@@ -1,3 +1,4 @@
+import type { JsonPath } from '../../contract/json';
 import { type Draft, same } from '../configs/draft';
 import { listAt } from '../configs/format';
 import { type ConfigFile, entriesIn, type Entry } from '../entries';
@@ -19,6 +20,8 @@ export interface Step {
   guards?: boolean;
   /** It turns a prompt off, or unwraps a server. That is safe only if each step that guards has worked. */
   loosens?: boolean;
+  /** It gives a damaged server these words. No other step may change what a server is. */
+  mends?: { path: JsonPath; words: string[] };
   run(editing: Editing): void;
 }
 

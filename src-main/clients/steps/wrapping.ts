@@ -14,10 +14,21 @@ function variablesOf({ transport }: Entry): string[] {
 }
 
 /** The whole command line of a local server, as setup would write it now. */
-export function wrappedWords(entry: Entry, launcher: string): string[] {
+export function wrappedWords(
+  entry: Entry,
+  launcher: string,
+  inner = entry.gate?.inner ?? entry.words!,
+): string[] {
   const variables = variablesOf(entry).flatMap((name) => ['--env', name]);
   const name = entry.gate?.name ?? gateName(entry.name);
-  return [launcher, 'wrap', '--name', name, ...variables, '--', ...(entry.gate?.inner ?? entry.words!)];
+  return [launcher, 'wrap', '--name', name, ...variables, '--', ...inner];
+}
+
+/** The command line that an entry which already goes through Holdpoint should have. */
+export function currentWords(entry: Entry, launcher: string): string[] {
+  return entry.gate?.verb === 'connect'
+    ? [launcher, 'connect', entry.gate.name ?? '']
+    : wrappedWords(entry, launcher);
 }
 
 /** Why a local server would not work behind `wrap`, if so. */
@@ -47,6 +58,13 @@ export function wrapObstacle(entry: Entry, platform: NodeJS.Platform): string | 
   return undefined;
 }
 
+/** How many words at the end two command lines have in common. */
+export function sharedEnding(one: string[], other: string[]): number {
+  let count = 0;
+  while (count < Math.min(one.length, other.length) && one.at(-1 - count) === other.at(-1 - count)) count++;
+  return count;
+}
+
 /** Changes only the start of the command line, so that the rest keeps its layout and comments. */
 export function setWords({ draft }: Editing, entry: Entry, words: string[]): void {
   const old = entry.words ?? [];
@@ -58,8 +76,7 @@ export function setWords({ draft }: Editing, entry: Entry, words: string[]): voi
   const [path, from, to] = asList
     ? [entry.commandPath, old, words]
     : [[...entry.transportPath, 'args'], old.slice(1), words.slice(1)];
-  let kept = 0;
-  while (kept < Math.min(from.length, to.length) && from.at(-1 - kept) === to.at(-1 - kept)) kept++;
+  const kept = sharedEnding(from, to);
   const added = to.slice(0, to.length - kept);
   if (draft.get(path) === null) draft.set(path, []);
   if (added.length > 0) draft.insert(path, added, 0);
