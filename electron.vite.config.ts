@@ -51,6 +51,7 @@ export default defineConfig({
             ]),
           ),
           'demo-server': 'src-main/demo/server.ts',
+          'schema-worker': 'src-main/evidence/schema-worker.ts',
         },
         output: {
           ...commonJs,

@@ -201,7 +201,8 @@ export interface Draft {
   edit: ValueChanges;
   /** Why it cannot be approved as it is. */
   refusal?: string;
-  hazards: Hazard[];
+  /** What the card would show of the edited call. Absent if it is refused, or changes nothing. */
+  evidence?: Evidence;
 }
 
 /** Stored with a decision. `shown` says where it was made, and so how much the reviewer had before them. */

@@ -69,32 +69,61 @@ function causes(errors: OutputUnit[]): OutputUnit[] {
   return kept;
 }
 
-/** Where the arguments break the tool's input schema. A schema that cannot be read in time gives none. */
-export function schemaProblems(definition: ToolDefinition | undefined, args: JsonObject): SchemaProblem[] {
-  if (!definition?.inputSchema) return [];
+/** Where the arguments break the schema. It has no time limit, and throws if the schema cannot be read. */
+function validate(schema: object, args: JsonObject): SchemaProblem[] {
+  const options = { shortCircuit: false, formatAssertions: false };
+  const { errors } = new Validator(structuredClone(schema) as Schema, options).validate(withDoubles(args));
+  return causes(errors).flatMap((error) => {
+    const path = pathOf(args, error.instanceLocation);
+    const message = exactMessage(error, valueAt(args, path));
+    return message ? [{ path, message: clip(message, 300) }] : [];
+  });
+}
+
+/** Undefined if `check` throws, or would keep other calls waiting. */
+export function ifQuick<Result>(check: () => Result): Result | undefined {
   try {
-    const schema = structuredClone(definition.inputSchema) as Schema;
-    const options = { shortCircuit: false, formatAssertions: false };
-    const { errors } = withinTime(TIME_LIMIT_MS, () =>
-      new Validator(schema, options).validate(withDoubles(args)),
-    );
-    return causes(errors).flatMap((error) => {
-      const path = pathOf(args, error.instanceLocation);
-      const message = exactMessage(error, valueAt(args, path));
-      return message ? [{ path, message: clip(message, 300) }] : [];
-    });
+    return withinTime(TIME_LIMIT_MS, check);
   } catch {
-    return [];
+    return undefined;
   }
 }
 
-/** The same, a line each. */
-export function schemaErrors(definition: ToolDefinition | undefined, args: JsonObject): string[] {
-  const problems = schemaProblems(definition, args);
-  const lines = problems
-    .slice(0, MAX_ERRORS)
-    .map(({ path, message }) => (path.length > 0 ? `${clip(pathLabel(path), 100)}: ${message}` : message));
+/** For marking a call that a person will read. A schema that cannot be read in time gives none. */
+export function schemaProblems(definition: ToolDefinition | undefined, args: JsonObject): SchemaProblem[] {
+  const schema = definition?.inputSchema;
+  return (schema && ifQuick(() => validate(schema, args))) || [];
+}
+
+function problemLine({ path, message }: SchemaProblem): string {
+  return path.length > 0 ? `${clip(pathLabel(path), 100)}: ${message}` : message;
+}
+
+/** A line for each of the first problems, and a count of the rest. */
+function problemLines(problems: SchemaProblem[]): string[] {
+  const lines = problems.slice(0, MAX_ERRORS).map(problemLine);
   return problems.length > MAX_ERRORS
     ? [...lines, `And ${countOf(problems.length - MAX_ERRORS, 'more error')}.`]
     : lines;
+}
+
+export function schemaErrors(definition: ToolDefinition | undefined, args: JsonObject): string[] {
+  return problemLines(schemaProblems(definition, args));
+}
+
+export interface EditErrors {
+  /** Those that the arguments did not have before the edit. */
+  added: string[];
+  all: string[];
+}
+
+/** Throws as `validate` does. `before` is read only if the edit has errors. */
+export function editErrors(schema: object, before: () => JsonObject, after: JsonObject): EditErrors {
+  const problems = validate(schema, after);
+  const identify = ({ path, message }: SchemaProblem): string => JSON.stringify([path, message]);
+  const known = new Set(problems.length > 0 ? validate(schema, before()).map(identify) : []);
+  return {
+    added: problemLines(problems.filter((problem) => !known.has(identify(problem)))),
+    all: problemLines(problems),
+  };
 }

@@ -10,8 +10,8 @@ import {
   type Reviewer,
 } from '../contract/requests';
 import { maskText } from '../evidence/masks';
-import { checkEdit } from './edits';
-import { approvalHash, retryKey } from './identity';
+import type { Drafts, ExaminedEdit } from './drafts';
+import { retryKey } from './identity';
 import type { Step } from './ledger';
 import { loggable } from './log-entries';
 import type { GateParts } from './parts';
@@ -33,30 +33,41 @@ function tooLate(request: HeldRequest): Refusal {
   );
 }
 
+function checkUndecided(request: HeldRequest, hash: string): void {
+  if (request.state !== 'pending') throw tooLate(request);
+  if (hash !== request.hash) {
+    throw new Refusal(
+      'conflict',
+      'The request is not the one that you were shown. Nothing ran; review it again.',
+    );
+  }
+}
+
 /** What a person can do to a request. Each throws a `Refusal` if it did not take effect. */
 export class Decisions {
   constructor(
     private readonly parts: GateParts,
     private readonly runs: Runs,
+    private readonly drafts: Drafts,
   ) {}
 
-  /** `shown` is the evidence that the reviewer had, which is stored with the decision. */
-  decide(input: DecisionInput, reviewer: Reviewer, shown?: string): Promise<HeldRequest> {
+  /** `shown` is the evidence that the reviewer had, or gives it for an edit. It is stored with the decision. */
+  async decide(
+    input: DecisionInput,
+    reviewer: Reviewer,
+    shown?: string | ((editHash?: string) => Promise<string | undefined>),
+  ): Promise<HeldRequest> {
+    const edit = await this.#examine(input, reviewer);
+    const result = typeof shown === 'function' ? await shown(edit?.hash) : shown;
     return this.#on(input.id, reviewer, (request) => {
-      if (request.state !== 'pending') throw tooLate(request);
-      if (input.hash !== request.hash) {
-        throw new Refusal(
-          'conflict',
-          'The request is not the one that you were shown. Nothing ran; review it again.',
-        );
-      }
+      checkUndecided(request, input.hash);
       const act = this.#act(reviewer, input.note);
       const step = {
         actor: act.seat,
-        result: shown,
+        result,
         detail: { via: act.via, note: act.note, hash: request.hash },
       };
-      if (input.decision === 'approve') return this.#approve(request, act, step, input.arguments);
+      if (input.decision === 'approve') return this.#approve(request, act, step, edit);
       if (input.decision === 'reject') return this.#reject(request, act, step);
       return this.#escalate(request, act, input.to ? [input.to] : (request.terms.escalate?.to ?? []));
     });
@@ -103,6 +114,13 @@ export class Decisions {
     });
   }
 
+  async #examine(input: DecisionInput, reviewer: Reviewer): Promise<ExaminedEdit | undefined> {
+    if (input.decision !== 'approve' || input.arguments === undefined) return undefined;
+    const request = await this.#on(input.id, reviewer, async (found) => found);
+    checkUndecided(request, input.hash);
+    return this.drafts.examineDecided(request, input.arguments, reviewer.seat);
+  }
+
   #act({ seat, via }: Reviewer, note?: string): Act {
     return { seat, via, at: this.parts.clock.wall(), note: maskText(note?.trim() ?? '') || undefined };
   }
@@ -111,10 +129,12 @@ export class Decisions {
     pending: HeldRequest,
     act: Act,
     step: Step,
-    editedText: string | undefined,
+    edit: ExaminedEdit | undefined,
   ): Promise<HeldRequest> {
     const { ledger } = this.parts;
-    const request = editedText === undefined ? pending : await this.#edit(pending, act, editedText);
+    const request = edit ? await this.#edit(pending, act, edit) : pending;
+    // The edit is now the request. Its card shows what the reviewer has yet to see.
+    if (edit && !edit.seen) return request;
     if (request.approvals.some((approval) => approval.seat === act.seat)) {
       throw new Refusal('conflict', 'You have already approved this. It needs another approver.');
     }
@@ -126,20 +146,17 @@ export class Decisions {
   }
 
   /** An edit gets its own hash, and voids the approvals that were given to the old one. */
-  async #edit(request: HeldRequest, act: Act, editedText: string): Promise<HeldRequest> {
-    const { ledger, judge } = this.parts;
-    const current = await ledger.callOf(request);
-    if (!current) throw new Refusal('conflict', 'Its stored arguments were changed outside Holdpoint.');
-    const edit = checkEdit(judge, current, editedText);
-    if (!edit) return request;
-    const hash = approvalHash(edit.call);
-    return ledger.amend(request, 'edited', {
+  #edit(request: HeldRequest, act: Act, edit: ExaminedEdit): Promise<HeldRequest> {
+    const { hash, schemaErrors, preview } = edit;
+    return this.parts.ledger.amend(request, 'edited', {
       actor: act.seat,
       arguments: loggable(edit.call.text),
       detail: { hash },
-      payloads: { edited: edit.call.text },
+      payloads: { edited: edit.call.text, prior: JSON.stringify(edit.prior) },
       patch: {
         hash,
+        schemaErrors,
+        terms: { ...request.terms, preview },
         edit: act,
         approvals: [],
         asks: withAsks(request.asks, edit.asks),

@@ -9,6 +9,7 @@ import { Brakes } from './brakes';
 import { Deadlines } from './deadlines';
 import { Decisions } from './decisions';
 import { Dispatcher } from './dispatcher';
+import { Drafts } from './drafts';
 import type { Foundation } from './foundation';
 import { callerFrom } from './identity';
 import { Intake } from './intake';
@@ -37,6 +38,7 @@ export class Gate {
   readonly waiters: Waiters;
   readonly intake: Intake;
   readonly decisions: Decisions;
+  readonly drafts: Drafts;
   readonly prompts: Prompts;
   readonly reissues: Reissues;
   readonly brakes: Brakes;
@@ -69,7 +71,8 @@ export class Gate {
     this.prompts = new Prompts(ledger, waiters);
     this.#log = new UnheldLog(foundation.store.audit);
     this.#runs = new Runs(this.#parts);
-    this.decisions = new Decisions(this.#parts, this.#runs);
+    this.drafts = new Drafts(this.#parts);
+    this.decisions = new Decisions(this.#parts, this.#runs, this.drafts);
     this.#dispatcher = new Dispatcher(this.#parts, this.#runs);
     this.#retries = new Retries(this.#parts, this.#dispatcher, this.#runs, this.prompts);
     this.intake = new Intake(this.#parts, this.#retries, this.#log);

@@ -96,21 +96,24 @@ async function fetchPreview(plan: PreviewPlan, fetchTool: FetchTool): Promise<No
   }
 }
 
-/** What the call is about to change, as JSON for the `prior` payload, or undefined. Never rejects. */
+/** What the call is about to change. Never rejects. */
 export async function capturePrior(
   call: Call,
   plan: HoldTerms['preview'],
   fetchTool: FetchTool,
-): Promise<string | undefined> {
-  const paths = fileEditsOf(call)
-    .slice(0, MAX_FILES)
-    .map((edit) => edit.path);
-  if (paths.length === 0 && !plan) return undefined;
+): Promise<Prior> {
+  const edits = fileEditsOf(call).slice(0, MAX_FILES);
   const [files, preview] = await Promise.all([
-    Promise.all(paths.map((path, index) => priorFile(call, path, index))),
+    Promise.all(edits.map(({ path }, index) => priorFile(call, path, index))),
     plan && 'tool' in plan ? fetchPreview(plan, fetchTool) : plan,
   ]);
-  return JSON.stringify({ files, preview } satisfies Prior);
+  return { files, preview };
+}
+
+/** The entry for a path in an earlier reading, if its fingerprint is of the kind that `index` now gets. */
+export function earlierReading({ files }: Prior, path: string, index: number): PriorFile | undefined {
+  const hasText = (position: number): boolean => position < MAX_FILES_WITH_TEXT;
+  return files.find((file, position) => file.path === path && hasText(position) === hasText(index));
 }
 
 function fileChange(before: PriorFile, now: PriorFile): string | undefined {
@@ -122,11 +125,10 @@ function fileChange(before: PriorFile, now: PriorFile): string | undefined {
 
 /** Looks again just before dispatch. Says in a sentence what changed since `prior`, if anything did. */
 export async function priorChange(
-  prior: string,
+  { files, preview }: Prior,
   call: Call,
   fetchTool: FetchTool,
 ): Promise<string | undefined> {
-  const { files, preview } = JSON.parse(prior) as Prior;
   if (preview && 'state' in preview) {
     const now = await fetchPreview(preview, fetchTool);
     if ('error' in now) return `The state that was previewed could not be checked again. ${now.error}`;

@@ -1,5 +1,6 @@
 import type { Call } from '../contract/calls';
 import type { HeldRequest } from '../contract/requests';
+import type { Prior } from '../evidence/prior';
 import type { Foundation } from './foundation';
 import type { Ledger } from './ledger';
 import type { Peer } from './peer';
@@ -15,10 +16,10 @@ export class Priors {
   ) {}
 
   capture({ id, terms }: HeldRequest, call: Call, peer: Peer): void {
-    const store = async (prior: string | undefined): Promise<void> => {
+    const store = async (prior: Prior): Promise<void> => {
       const request = this.ledger.peek(id);
-      if (prior !== undefined && request) {
-        await this.ledger.amend(request, 'previewed', { payloads: { prior } });
+      if (request && (prior.files.length > 0 || prior.preview)) {
+        await this.ledger.amend(request, 'previewed', { payloads: { prior: JSON.stringify(prior) } });
       }
     };
     const done = capturePrior(call, terms.preview, peer.fetchTool)
@@ -36,14 +37,22 @@ export class Priors {
     return this.#capturing.has(id);
   }
 
+  /** What is stored so far. */
+  async stored(id: string): Promise<Prior> {
+    const prior = await this.foundation.store.requests.payload(id, 'prior');
+    return prior ? (JSON.parse(prior) as Prior) : { files: [] };
+  }
+
+  /** The same, once it has been read. Never await this inside the ledger's lock. */
+  async captured(id: string): Promise<Prior> {
+    await this.#capturing.get(id);
+    return this.stored(id);
+  }
+
   /** What has changed since the reviewer was shown it, if anything. */
   async changeSince(request: HeldRequest, peer: Peer): Promise<string | undefined> {
-    await this.#capturing.get(request.id);
-    const prior = await this.foundation.store.requests.payload(request.id, 'prior');
-    const proposed = prior && (await this.ledger.callOf(request, 'proposed'));
-    if (!proposed) return undefined;
-    // The client may have given the server new roots since.
-    const folders = [...new Set([...(proposed.caller.folders ?? []), ...(peer.caller.folders ?? [])])];
-    return priorChange(prior, { ...proposed, caller: { ...proposed.caller, folders } }, peer.fetchTool);
+    const prior = await this.captured(request.id);
+    const call = (prior.files.length > 0 || prior.preview) && (await this.ledger.callOf(request));
+    return call ? priorChange(prior, call, peer.fetchTool) : undefined;
   }
 }

@@ -3,16 +3,16 @@ import type { Draft } from '../contract/evidence';
 import type { JsonObject } from '../contract/json';
 import type { FieldEdit } from '../contract/operations/card';
 import { messageOf, Refusal } from '../contract/refusal';
-import { blastRadius } from '../evidence/blast-radius';
+import type { HeldRequest, Reviewer } from '../contract/requests';
 import { fieldsOf } from '../evidence/fields';
 import { isContainer, pathLabel, valueAt } from '../evidence/json-values';
 import { maskForEditing, unmaskEdit } from '../evidence/masks';
 import { schemaProblems } from '../evidence/schema-errors';
 import { valueChanges } from '../evidence/value-changes';
-import { checkEdit } from '../gate/edits';
-import type { Judge } from '../gate/judge/judge';
 import { parseExact, parseExactObject, stringifyExact } from '../syntax/exact-json';
+import { evidenceOfEdit } from './card-evidence';
 import { argumentsOf } from './card-sources';
+import type { Services } from './services';
 
 function readOr<Value>(complaint: string, read: () => Value): Value {
   try {
@@ -39,18 +39,8 @@ function apply(args: JsonObject, { path, input }: FieldEdit): void {
   else delete parent[key];
 }
 
-function refusalOf(judge: Judge, call: Call, text: string): string | undefined {
-  try {
-    checkEdit(judge, call, text);
-    return undefined;
-  } catch (error) {
-    if (error instanceof Refusal) return error.message;
-    throw error;
-  }
-}
-
 /** Throws a `Refusal` if the edit cannot be read at all. */
-export function draftOf(judge: Judge, call: Call, base: string | undefined, edits: FieldEdit[]): Draft {
+export function draftOf(call: Call, base: string | undefined, edits: FieldEdit[]): Draft {
   const masked =
     base === undefined
       ? maskForEditing(call.args).masked
@@ -69,7 +59,22 @@ export function draftOf(judge: Judge, call: Call, base: string | undefined, edit
     text,
     fields: fieldsOf({ ...argumentsOf(call), root: masked, problems, forEditing: true }),
     edit: valueChanges(call.args, args),
-    refusal: refusalOf(judge, call, text),
-    hazards: blastRadius({ ...call, args }).hazards,
   };
+}
+
+/** The draft's own evidence, or why it cannot be approved. */
+export async function examined(
+  services: Services,
+  request: HeldRequest,
+  { text }: Draft,
+  reviewer: Reviewer,
+): Promise<Pick<Draft, 'evidence' | 'refusal'>> {
+  if (request.state !== 'pending') return { refusal: 'This request is no longer pending.' };
+  try {
+    const edit = await services.gate.drafts.show(request, text, reviewer.seat);
+    return { evidence: edit && (await evidenceOfEdit(services, request, edit, reviewer)) };
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error.message };
+    throw error;
+  }
 }

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../contract/calls';
-import type { Evidence, ShownEvidence } from '../contract/evidence';
+import type { BlastRadius, Evidence, ShownEvidence } from '../contract/evidence';
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
 import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
+import { blastRadius } from '../evidence/blast-radius';
 import { fieldsOf } from '../evidence/fields';
 import { fileComparisons } from '../evidence/file-changes';
 import { hintsOf } from '../evidence/hints';
@@ -11,6 +13,7 @@ import { schemaProblems } from '../evidence/schema-errors';
 import { valueChanges } from '../evidence/value-changes';
 import { valueView } from '../evidence/value-views';
 import { clip } from '../evidence/wording';
+import type { ExaminedEdit } from '../gate/drafts';
 import { previousCall } from './card-previous';
 import { argumentsOf, type CardSources, previewedState } from './card-sources';
 import type { Services } from './services';
@@ -20,8 +23,16 @@ const MAX_REMEMBERED_CARDS = 200;
 
 type Shown = Extract<ShownEvidence, { evidence: Evidence }>;
 
+/** A request's arguments as they stand, or as an edit would make them. */
+type Version = Pick<ExaminedEdit, 'call' | 'hash' | 'schemaErrors' | 'prior'>;
+
 /** What each seat was last shown of each pending request, so that deciding has nothing to work out again. */
 const shownCards = new Map<string, Shown>();
+
+function remember(key: string, shown: Shown): void {
+  if (shownCards.size >= MAX_REMEMBERED_CARDS) shownCards.delete(shownCards.keys().next().value!);
+  shownCards.set(key, shown);
+}
 
 /** Only the owner may see calls other than the one before them. */
 async function visiblePrevious(
@@ -36,6 +47,40 @@ async function visiblePrevious(
   return earlier && maySee(earlier, reviewer) ? previous : undefined;
 }
 
+async function evidenceOf(
+  services: Services,
+  request: HeldRequest,
+  version: Version,
+  blast: BlastRadius,
+  reviewer: Reviewer,
+): Promise<Evidence> {
+  const { call, prior } = version;
+  const [previous, proposed] = await Promise.all([
+    visiblePrevious(services, request, call, reviewer),
+    version.hash === request.proposedHash ? undefined : services.gate.ledger.callOf(request, 'proposed'),
+  ]);
+  const { args, definition } = call;
+  const problems = version.schemaErrors.length > 0 ? schemaProblems(definition, args) : [];
+  const { rows, more } = fieldsOf({ ...argumentsOf(call), problems });
+  const state = previewedState(prior);
+  const preview = prior.preview && {
+    tool: prior.preview.tool,
+    ...('error' in prior.preview ? { error: prior.preview.error } : { state: valueView(state!, '') }),
+  };
+  return {
+    hash: version.hash,
+    description:
+      typeof definition?.description === 'string' ? clip(definition.description.trim(), 2000) : undefined,
+    hints: hintsOf(definition),
+    fields: { rows: state === undefined ? rows : withPriorValues(rows, args, state), more },
+    previous,
+    prior: { files: fileComparisons(call, prior.files).map(({ change }) => change), preview },
+    quote: request.reason && quoteOf(request.reason.text, args),
+    blast,
+    edit: proposed && valueChanges(proposed.args, args),
+  };
+}
+
 export async function evidenceFor(
   services: Services,
   sources: CardSources,
@@ -48,39 +93,26 @@ export async function evidenceFor(
   const known = shownCards.get(`${request.id} ${reviewer.seat}`)?.evidence;
   if (request.state !== 'pending' && known?.hash === request.hash && known.prior !== 'loading') return known;
   const isCapturing = services.gate.priors.isCapturing(request.id);
-  const [prior, previous, proposed] = await Promise.all([
-    sources.prior(request),
-    visiblePrevious(services, request, call, reviewer),
-    request.edit && services.gate.ledger.callOf(request, 'proposed'),
-  ]);
-  const { args, definition } = call;
-  const problems = request.schemaErrors.length > 0 ? schemaProblems(definition, args) : [];
-  const { rows, more } = fieldsOf({ ...argumentsOf(call), problems });
-  const state = previewedState(prior);
-  const preview = prior.preview && {
-    tool: prior.preview.tool,
-    ...('error' in prior.preview ? { error: prior.preview.error } : { state: valueView(state!, '') }),
-  };
-  return {
-    hash: request.hash,
-    description:
-      typeof definition?.description === 'string' ? clip(definition.description.trim(), 2000) : undefined,
-    hints: hintsOf(definition),
-    fields: { rows: state === undefined ? rows : withPriorValues(rows, args, state), more },
-    previous,
-    prior: isCapturing
-      ? 'loading'
-      : { files: fileComparisons(call, prior.files).map(({ change }) => change), preview },
-    quote: request.reason && quoteOf(request.reason.text, args),
-    blast: await sources.blast(request),
-    edit: proposed && valueChanges(proposed.args, args),
-  };
+  const { hash, schemaErrors } = request;
+  const version = { call, hash, schemaErrors, prior: await sources.prior(request) };
+  const evidence = await evidenceOf(services, request, version, await sources.blast(request), reviewer);
+  return isCapturing ? { ...evidence, prior: 'loading' } : evidence;
+}
+
+/** The evidence of an edit that this reviewer is about to be shown. */
+export async function evidenceOfEdit(
+  services: Services,
+  request: HeldRequest,
+  edit: Version,
+  reviewer: Reviewer,
+): Promise<Evidence> {
+  const evidence = await evidenceOf(services, request, edit, blastRadius(edit.call), reviewer);
+  remember(`${request.id} ${reviewer.seat} edit`, { shown: 'card', evidence, trimmed: false });
+  return evidence;
 }
 
 export function noteShown({ id, state }: HeldRequest, { seat }: Reviewer, shown: Shown): void {
-  if (state !== 'pending') return;
-  if (shownCards.size >= MAX_REMEMBERED_CARDS) shownCards.delete(shownCards.keys().next().value!);
-  shownCards.set(`${id} ${seat}`, shown);
+  if (state === 'pending') remember(`${id} ${seat}`, shown);
 }
 
 /** Drops detail from the end until it fits the log. */
@@ -98,15 +130,23 @@ function fitted(shown: Shown): string {
   });
 }
 
+function sameFindings({ evidence: one }: Shown, { evidence: other }: Shown): boolean {
+  return isDeepStrictEqual([one.prior, one.blast], [other.prior, other.blast]);
+}
+
 /** The evidence that this reviewer had before them, masked and bounded, to store with their decision. */
 export async function evidenceAsShown(
   services: Services,
   id: string,
   reviewer: Reviewer,
+  editHash?: string,
 ): Promise<string | undefined> {
   const request = services.gate.ledger.peek(id);
   if (request?.state !== 'pending') return undefined;
   const card = shownCards.get(`${id} ${reviewer.seat}`);
+  const edit = shownCards.get(`${id} ${reviewer.seat} edit`);
+  // Where an edit's diff or blast radius is not the card's, the decision rests on the edit's.
+  if (edit && edit.evidence.hash === editHash && !(card && sameFindings(card, edit))) return fitted(edit);
   const hadCard = reviewer.via === 'window' || reviewer.via === 'dashboard' || reviewer.via === 'code';
   if (hadCard && card?.evidence.hash === request.hash) return fitted(card);
   const { brief } = await summarise(services, request);

@@ -11,7 +11,7 @@ import { type Listing, listingOf } from '../evidence/pages';
 import { valueView } from '../evidence/value-views';
 import { callEntry } from '../gate/log-entries';
 import { parseExact, stringifyExact } from '../syntax/exact-json';
-import { draftOf } from './card-draft';
+import { draftOf, examined } from './card-draft';
 import { evidenceFor, noteShown } from './card-evidence';
 import { CardSources, LastUsed } from './card-sources';
 import type { Handlers } from './handlers';
@@ -19,7 +19,7 @@ import type { Services } from './services';
 import { summarise, visibleRequest } from './summaries';
 
 export function cardHandlers(services: Services): Handlers<typeof cardOperations> {
-  const { store, config, judge } = services;
+  const { store, config, gate } = services;
   const sources = new CardSources(services);
   const listings = new LastUsed<Listing>();
 
@@ -75,10 +75,13 @@ export function cardHandlers(services: Services): Handlers<typeof cardOperations
       await logReveal(request, place, reviewer);
       return { value: valueView(value, name, true) };
     },
-    async 'card.file'({ id, index }, reviewer) {
+    async 'card.file'({ id, index, draft }, reviewer) {
       const request = await visibleRequest(services, id, reviewer);
-      const { sides } =
-        fileComparisons(await sources.call(request), (await sources.prior(request)).files)[index] ?? {};
+      const edit = gate.drafts.shown(id, reviewer.seat);
+      if (draft && draft !== edit?.hash) throw new Refusal('not_found', 'That edit is no longer on show.');
+      const { call, prior } =
+        draft && edit ? edit : { call: await sources.call(request), prior: await sources.prior(request) };
+      const { sides } = fileComparisons(call, prior.files)[index] ?? {};
       if (!sides) throw new Refusal('not_found', 'There is nothing to compare for that file.');
       return sides;
     },
@@ -90,8 +93,12 @@ export function cardHandlers(services: Services): Handlers<typeof cardOperations
       return { text: indented ? stringifyExact(parseExact(masked), 2) : masked, isMasked: masked !== exact };
     },
     async 'card.draft'({ id, text, edits }, reviewer) {
-      const call = await sources.call(await visibleRequest(services, id, reviewer));
-      return { ...draftOf(judge, call, text, edits), schema: call.definition?.inputSchema };
+      const request = await visibleRequest(services, id, reviewer);
+      const call = await sources.call(request);
+      const draft = draftOf(call, text, edits);
+      const isEdited = text !== undefined || edits.length > 0;
+      const findings = isEdited ? await examined(services, request, draft, reviewer) : {};
+      return { ...draft, ...findings, schema: call.definition?.inputSchema };
     },
   };
 }

@@ -48,9 +48,8 @@ export class CardSources {
     return this.#blast.get(request.id + request.hash, async () => blastRadius(await this.call(request)));
   }
 
-  async prior({ id }: HeldRequest): Promise<Prior> {
-    const prior = await this.services.store.requests.payload(id, 'prior');
-    return prior ? (JSON.parse(prior) as Prior) : { files: [] };
+  prior({ id }: HeldRequest): Promise<Prior> {
+    return this.services.gate.priors.stored(id);
   }
 
   async result({ id, state }: HeldRequest): Promise<{ isError: boolean; value: Json } | undefined> {

@@ -24,7 +24,8 @@ export function requestHandlers(services: Services): Handlers<typeof requestOper
       return { requests: await Promise.all(requests.map((request) => summarise(services, request))) };
     },
     async 'requests.decide'(input, reviewer) {
-      const shown = await evidenceAsShown(services, input.id, reviewer);
+      const shown = (editHash?: string): Promise<string | undefined> =>
+        evidenceAsShown(services, input.id, reviewer, editHash);
       return { request: await summarise(services, await gate.decisions.decide(input, reviewer, shown)) };
     },
     async 'requests.withdraw'({ id }, reviewer) {

@@ -10,14 +10,11 @@ import {
   CodeEditor,
   Dialog,
   Loaded,
-  Row,
   Tabs,
-  TextDiff,
   useAction,
   VisibleText,
 } from '../kit';
-import { HazardBadges } from './blast-radius';
-import { ChangeList } from './changes';
+import { EditReview } from './edit-review';
 import { EditRows, type FieldEdits } from './edit-rows';
 
 export type Decide = (input: Omit<DecisionInput, 'id'>) => Promise<unknown>;
@@ -33,25 +30,6 @@ interface Props {
   request: RequestSummary;
   decide: Decide;
   onClose(): void;
-}
-
-function Review({ original, draft }: { original: Draft; draft: Draft }): ReactNode {
-  const { changes, more } = draft.edit;
-  const isAbridged =
-    more > 0 || changes.some(({ before = '', after = '' }) => `${before}${after}`.includes('…'));
-  return (
-    <>
-      <div className="card-box">
-        <ChangeList {...draft.edit} />
-      </div>
-      {isAbridged && <TextDiff before={original.text} after={draft.text} label="Your edit in full" />}
-      {draft.hazards.length > 0 && (
-        <Row wrap>
-          <HazardBadges hazards={draft.hazards} />
-        </Row>
-      )}
-    </>
-  );
 }
 
 function Editor({
@@ -146,7 +124,7 @@ function Editor({
           height={380}
         />
       )}
-      {step === 'review' && <Review original={original} draft={draft} />}
+      {step === 'review' && <EditReview id={request.id} original={original} draft={draft} />}
     </Dialog>
   );
 }

@@ -20,10 +20,15 @@ export function RequestLink({ id, children }: { id: string; children: ReactNode 
 
 /** What a reviewer should know about a request before reading its arguments. */
 export function Notices({ request }: { request: RequestSummary }): ReactNode {
-  const { twin, schemaErrors, reissues, asks, state } = request;
+  const { twin, schemaErrors, reissues, asks, state, edit, approvals } = request;
   const related = asks.find((ask) => ask.related)?.related;
   return (
     <div className="card-notices">
+      {state === 'pending' && edit && approvals.length === 0 && (
+        <Callout tone="warning" title="Edited, and not yet approved">
+          The edit may change other things than the agent’s call did. This card shows the edited call.
+        </Callout>
+      )}
       {twin && (
         <Callout
           tone={twin.ran === 'may have run' ? 'danger' : 'warning'}

@@ -29,8 +29,15 @@ const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
   delete: { label: 'Deletes', tone: 'danger' },
 };
 
-function FileDiff({ id, index, file }: { id: string; index: number; file: FileChange }): ReactNode {
-  const sides = useOperation('card.file', { id, index });
+interface FileProps {
+  file: FileChange;
+  index: number;
+  /** For a file of an edit that is not yet saved: its request, and the hash of its evidence. */
+  draft?: { id: string; hash: string };
+}
+
+function FileDiff({ id, index, file, draft }: FileProps & { id: string }): ReactNode {
+  const sides = useOperation('card.file', { id, index, draft: draft?.hash });
   // Sized from the evidence, so that nothing moves when the file and Monaco arrive.
   const rows = file
     .diff!.excerpt.split('\n')
@@ -53,9 +60,9 @@ function FileDiff({ id, index, file }: { id: string; index: number; file: FileCh
   );
 }
 
-export function FileView({ file, index }: { file: FileChange; index: number }): ReactNode {
+export function FileView({ file, index, draft }: FileProps): ReactNode {
   const { action, path, resolved, diff, note } = file;
-  const id = use(ValueSource)?.id;
+  const id = (draft ?? use(ValueSource))?.id;
   const [open, setOpen] = useState(index < OPEN_FILES);
   return (
     <details
@@ -82,7 +89,7 @@ export function FileView({ file, index }: { file: FileChange; index: number }): 
       {diff &&
         open &&
         (id ? (
-          <FileDiff id={id} index={index} file={file} />
+          <FileDiff id={id} index={index} file={file} draft={draft} />
         ) : (
           <CodeBlock text={diff.excerpt} copy={false} />
         ))}

@@ -52,13 +52,16 @@ export const cardOperations = {
   ).gives<Page>(),
   /** One value without its masks. It is logged. */
   'card.reveal': operation(place, 'seat').gives<{ value: ValueView }>(),
-  /** Both sides of one of `evidence.prior.files`, masked. */
-  'card.file': operation(z.object({ id, index: z.int().min(0) }), 'seat').gives<{
+  /** Both sides of one of `evidence.prior.files`, masked. `draft` is the hash of a draft's evidence. */
+  'card.file': operation(
+    z.object({ id, index: z.int().min(0), draft: z.string().optional() }),
+    'seat',
+  ).gives<{
     before: string;
     after: string;
   }>(),
   'card.raw': operation(z.object({ id, indented: z.boolean().default(false) }), 'seat').gives<RawRequest>(),
-  /** Applies `edits` to `text`, or to the arguments, and checks the outcome. It changes nothing. */
+  /** Applies `edits` to `text`, or to the arguments, then checks and previews the outcome. The request stays as it is. */
   'card.draft': operation(
     z.object({ id, text: z.string().optional(), edits: z.array(fieldEdit).max(1000).default([]) }),
     'seat',

@@ -20,7 +20,7 @@ const decisionInput = z.object({
   id,
   hash: z.string(),
   decision: z.enum(['approve', 'reject', 'escalate']),
-  /** Edited JSON, as text. */
+  /** Edited JSON, as text. One with a file, record or hazard not yet shown is saved, and stays pending. */
   arguments: z.string().optional(),
   note: z.string().max(MAX_NOTE_CHARS).optional(),
   /** For `escalate`: the seat to hand it to. Defaults to the rule's. */

@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema';
 import type { Call } from '../../contract/calls';
 import type { Grant } from '../../contract/policy';
 import { seatsOf } from '../../contract/requests';
-import type { HoldTerms, Tier, Verdict } from '../../contract/verdict';
+import type { Ask, HoldTerms, Tier, Verdict } from '../../contract/verdict';
 import { type Catalog, hashOf, knownDefinition, stateOf } from '../../policy/catalog';
 import { Scope } from '../../policy/conditions/variables';
 import { type Cause, DEFAULT_RULE, evaluate, type Ruling } from '../../policy/evaluate';
@@ -80,6 +80,13 @@ export class Policy {
     return { verdict: this.#verdict(ruling, open, grants, scope, now), ruling, scope, grants };
   }
 
+  /** The preview for an edit. The rules that held the request still count, whether or not they match it. */
+  previewOfEdit(call: Call, asks: Ask[], now: number): HoldTerms['preview'] {
+    const { ruling, scope } = this.hear(call, {}, now);
+    const holders = this.config.rules.filter(({ name }) => asks.some(({ rule }) => rule === name));
+    return this.#preview(ruling, scope, now, holders);
+  }
+
   /** Whether this seat could approve the ask alone, and so may say not to ask again. */
   mayLift(cause: Cause<ConfigRule>, seat: string, project: string | null): boolean {
     const ask = askFor(this.config, cause, project);
@@ -115,8 +122,14 @@ export class Policy {
     return { outcome: 'ran', rule: tier ? `tier:${tier}` : DEFAULT_RULE };
   }
 
-  #preview({ matched, causes }: Ruling<ConfigRule>, scope: Scope, now: number): HoldTerms['preview'] {
-    const preview = [...matched, ...causes.map(({ spec }) => spec)].find((rule) => rule?.preview)?.preview;
+  #preview(
+    { matched, causes }: Ruling<ConfigRule>,
+    scope: Scope,
+    now: number,
+    others: ConfigRule[] = [],
+  ): HoldTerms['preview'] {
+    const rules = [...matched, ...causes.map(({ spec }) => spec), ...others];
+    const preview = rules.find((rule) => rule?.preview)?.preview;
     if (!preview) return undefined;
     const { call } = scope.subject;
     const definition = knownDefinition(this.#catalogOf(call), preview.tool);
