@@ -3,8 +3,10 @@ import { Refusal } from '../contract/refusal';
 import { parseExactObject, stringifyExact } from '../syntax/exact-json';
 import { skipSpace, stringEnd } from '../syntax/json-spans';
 import { type Container, isContainer, isNumber, mapChildren, pathLabel, valueAt } from './json-values';
-import { isNamedSecret } from './secret-names';
-import { MAY_HOLD_SECRET, secretSpans, type Span } from './secret-spans';
+import { MAY_HOLD_SECRET, secretSpans, type Span, unloggedSpans } from './secret-spans';
+import { MAX_WORDS, secretWords } from './secrets/commands';
+import { isNamedSecret } from './secrets/names';
+
 import { MAX_NAME_CHARS } from './wording';
 
 export const MASK = '••••••';
@@ -17,6 +19,10 @@ const LABELLED = /^(?:value|text)$/i;
 const LABEL = /^(?:(?:secret|variable|parameter)?_?name|key|label|variable|selector|element)$/i;
 const FORM_FIELD = /^(?:selector|element)$/i;
 const MAX_LABELS = 8;
+/** A program's words are under one of these, and the program may be beside them, under `command`. */
+const WORD_LIST = /^(?:args|argv|arguments)$/;
+/** Every value in one of these is a secret, whatever its key. */
+const SECRET_MAP = /^(?:stringData|secrets|passwords)$/;
 
 type Label = [key: string, text: string];
 
@@ -39,6 +45,22 @@ export function maskText(text: string): string {
   return replaceSpans(text, secretSpans(text), maskRuns);
 }
 
+/** Masks more than `maskText`, for text that is kept or sent away. `name` is what the text goes by. */
+export function maskForLog(text: string, name = ''): string {
+  return replaceSpans(text, unloggedSpans(text, name), maskRuns);
+}
+
+/** Which of a list's items are secret words of a command. A list named `PROGRAM args` has that program's. */
+function secretItems(items: Json[], listName: string): Set<number> {
+  if (items.length === 0 || items.slice(0, MAX_WORDS).some((item) => isContainer(item))) return new Set();
+  const program = listName.endsWith(' args') ? listName.slice(0, -' args'.length) : '-';
+  return new Set(
+    Array.from(secretWords([program, ...items.slice(0, MAX_WORDS).map(String)]), (index) => index - 1),
+  );
+}
+
+const secretItemsOf = new WeakMap<Json[], Set<number>>();
+
 /** The label that makes a `value`, or the `text` typed into a form's field, a secret. */
 function secretLabel(key: string, value: Json | undefined, labels: Label[]): string | undefined {
   return labels
@@ -50,9 +72,15 @@ function secretLabel(key: string, value: Json | undefined, labels: Label[]): str
 /** The name that a value goes by: its key, the flag before it in a list, or the `name` beside a `value`. */
 export function nameOfChild(container: Container, key: string | number, containerName: string): string {
   if (Array.isArray(container)) {
+    if (!secretItemsOf.has(container)) secretItemsOf.set(container, secretItems(container, containerName));
+    if (secretItemsOf.get(container)!.has(Number(key))) return 'password';
     const before = container[Number(key) - 1];
     return typeof before === 'string' && FLAG.test(before) ? before : containerName;
   }
+  if (WORD_LIST.test(String(key)) && typeof container.command === 'string') {
+    return `${container.command} args`;
+  }
+  if (SECRET_MAP.test(containerName) && !LABEL.test(String(key))) return 'secret';
   if (!LABELLED.test(String(key))) return String(key);
   const labels = Object.entries(container).filter(
     (entry): entry is Label => LABEL.test(entry[0]) && typeof entry[1] === 'string',
@@ -67,15 +95,16 @@ export function nameOfChild(container: Container, key: string | number, containe
 /** Whether all of a value is a secret because of its name. */
 export function isSecretValue(name: string, value: Json | undefined): boolean {
   if (typeof value !== 'string' && !isNumber(value)) return false;
-  return MAY_HOLD_SECRET.test(name) && isNamedSecret(name, value.toString());
+  return isNamedSecret(name, value.toString());
 }
 
 export interface Masker {
   whole(secret: Json): string;
-  within(text: string): string;
+  within(text: string, name: string): string;
 }
 
-const PLAIN: Masker = { whole: () => MASK, within: maskText };
+const PLAIN: Masker = { whole: () => MASK, within: (text) => maskText(text) };
+export const FOR_LOG: Masker = { whole: () => MASK, within: maskForLog };
 
 /** A copy with its secrets masked. `name` is what the value goes by. */
 export function maskJson<Value extends Json>(value: Value, name = '', masker = PLAIN): Value {
@@ -85,7 +114,7 @@ export function maskJson<Value extends Json>(value: Value, name = '', masker = P
     ) as Value;
   }
   if (isSecretValue(name, value)) return masker.whole(value) as Value;
-  return typeof value === 'string' ? (masker.within(value) as Value) : value;
+  return typeof value === 'string' ? (masker.within(value, name) as Value) : value;
 }
 
 /** The text of a string literal whose closing quote, and part of an escape, may be cut off. */
@@ -102,44 +131,59 @@ function decode(literal: string, closed: boolean): string {
   return literal.slice(1, closed ? -1 : undefined);
 }
 
-/** An object that is being read. A label may follow its value, so those values are judged when it ends. */
+/** An object that is being read. A label or a program may follow the values that it explains, so they wait. */
 interface OpenObject {
   name: string;
   labels: Label[];
   labelled: { key: string; value: string; span: Span }[];
+  program?: string;
+  lists: { key: string; items: string[]; spans: Span[] }[];
 }
 
+const opened = (name: string): OpenObject => ({ name, labels: [['', name]], labelled: [], lists: [] });
+
 /** Masks secrets in JSON text, which may be cut short. Runs on every logged call, so it must be quick. */
-export function maskJsonText(text: string): string {
-  if (!MAY_HOLD_SECRET.test(text)) return text;
-  const next = /["{}]|-?\d[\d.eE+-]*/g;
+export function maskJsonText(text: string, masker = PLAIN): string {
+  if (masker === PLAIN && !MAY_HOLD_SECRET.test(text)) return text;
+  const next = /["{}[\]]|-?\d[\d.eE+-]*/g;
   const masks = new Map<number, { end: number; masked: string }>();
-  const open: OpenObject[] = [];
-  function close({ labels, labelled }: OpenObject): void {
+  const hide = ([start, end]: Span): unknown => masks.set(start, { end, masked: MASK });
+  const open = [opened('')];
+  function close({ labels, labelled, lists, program }: OpenObject): void {
     for (const { key, value, span } of labelled) {
-      if (secretLabel(key, value, labels) !== undefined) masks.set(span[0], { end: span[1], masked: MASK });
+      if (secretLabel(key, value, labels) !== undefined) hide(span);
+    }
+    for (const { key, items, spans } of lists) {
+      const name = program !== undefined && WORD_LIST.test(key) ? `${program} args` : key;
+      for (const index of secretItems(items, name)) if (spans[index]) hide(spans[index]);
     }
   }
   let [key, flag] = ['', ''];
+  let list: OpenObject['lists'][number] | undefined;
   for (let match; (match = next.exec(text));) {
     const [token] = match;
-    if (token === '{' || token === '}') {
-      const closed = token === '}' ? open.pop() : undefined;
-      if (closed) close(closed);
-      if (token === '{') open.push({ name: key, labels: [['', key]], labelled: [] });
-      [key, flag] = [closed?.name ?? '', ''];
+    const object = open.at(-1)!;
+    if ('{}[]'.includes(token)) {
+      [list, flag] = [token === '[' ? { key, items: [], spans: [] } : undefined, ''];
+      if (list) object.lists.push(list);
+      if (token === '{') open.push(opened(key));
+      if (token === '}' && open.length > 1) close(open.pop()!);
+      if (token === '{' || token === '}') key = token === '}' ? object.name : '';
       continue;
     }
     const closing = token === '"' ? stringEnd(text, match.index) : next.lastIndex;
     const end = (next.lastIndex = closing < 0 ? text.length : closing);
     const value = token === '"' ? decode(text.slice(match.index, end), closing >= 0) : token;
     const isKey = text[skipSpace(text, end)] === ':';
-    const masked = !isKey && isSecretValue(flag || key, value) ? MASK : maskText(value);
+    const name = isKey ? '' : flag || (SECRET_MAP.test(object.name) && !LABEL.test(key) ? 'secret' : key);
+    const masked = isSecretValue(name, value) ? MASK : token === '"' ? masker.within(value, name) : value;
     if (masked !== value) masks.set(match.index, { end, masked });
-    const object = open.at(-1);
     if (isKey) key = value;
-    else if (LABELLED.test(key)) object?.labelled.push({ key, value, span: [match.index, end] });
-    else if (object && object.labels.length < MAX_LABELS && LABEL.test(key)) object.labels.push([key, value]);
+    else if (LABELLED.test(key)) object.labelled.push({ key, value, span: [match.index, end] });
+    else if (object.labels.length < MAX_LABELS && LABEL.test(key)) object.labels.push([key, value]);
+    else if (key === 'command' && !list) object.program = value;
+    list?.items.push(value);
+    list?.spans.push([match.index, end]);
     flag = !isKey && FLAG.test(value) ? value : '';
   }
   open.forEach(close);

@@ -1,120 +1,103 @@
-// Finds secrets inside text. Every pattern starts at a fixed word and is bounded or a single character
-// class, so the time is linear in the text.
-import { isNamedSecret } from './secret-names';
-import { MAX_NAME_CHARS } from './wording';
+// Finds secrets inside text, for two readers. A reviewer must see all that a command does. The log must keep
+// no secret, and can do without more.
+import { assignments } from './secrets/assignments';
+import { commands } from './secrets/commands';
+import { merged, type Span } from './secrets/finder';
+import { MAY_LOOK_RANDOM, namesAThing, randomSpans } from './secrets/random';
+import { privateKeys, shapes, urlKeys } from './secrets/shapes';
+import { tables } from './secrets/tables';
 
-export type Span = [start: number, end: number];
+export type { Span };
 
-const NAME_ENDINGS =
-  'pass(?:word|wd|phrase|code)?|pwd|cv[vc]|secret|token|key(?:s|_base)?|auth(?:orization)?|cookie|credentials?|sig';
+const FINDERS = [assignments, commands, shapes, urlKeys, privateKeys, tables].map(({ hint, find }) => ({
+  hint: new RegExp(hint, 'i'),
+  find,
+}));
 
-/** Each issuer's prefix, and what follows it. */
-const TOKENS: [prefix: string, rest: string][] = [
-  ['gh[pousr]_', '[A-Za-z\\d]{20,}'],
-  ['github_pat_', '\\w{20,}'],
-  ['glpat-', '[\\w-]{20,}'],
-  ['sk-', '(?=[\\w-]{0,60}[A-Z\\d])[\\w-]{20,}'],
-  ['[sr]k_(?:live|test)_', '[A-Za-z\\d]{10,}'],
-  ['whsec_', '[A-Za-z\\d]{20,}'],
-  ['xox[a-z]-', '[\\w-]{10,}'],
-  ['xapp-', '[\\w-]{10,}'],
-  ['A[KS]IA', '[A-Z\\d]{16}\\b'],
-  ['AIza', '[\\w-]{30,}'],
-  ['ya29\\.', '[\\w-]{20,}'],
-  ['(?:npm|hf|ntn)_', '[A-Za-z\\d]{30,}'],
-  ['pypi-', '[\\w-]{50,}'],
-  ['hpt_', '[\\w-]{43}'],
-  ['SG\\.', '[\\w-]{20,30}\\.[\\w-]{30,}'],
-  ['eyJ', '[\\w-]{8,2000}\\.[\\w-]{8,}\\.[\\w-]*'],
-];
-const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKENS.map((parts) => parts.join('')).join('|')})`, 'g');
-
-/** In each, the first group is the secret. */
-const IN_CONTEXT = [
-  /:\/\/[^\s/:@"'\\]{0,200}:(?!\$\{?[A-Z_]+\}?@)([^\s/?#"'\\]{1,500})@/dg,
-  /\b(?:Bearer|Basic) (?=[\w.~+/-]{0,60}(?:\d|[a-z][A-Z]))([\w.~+/-]{12,}=*)/dg,
-  /PRIVATE KEY(?: BLOCK)?-----\s{1,40}((?:[A-Za-z\d+/=]{16,4000}\s{0,40}){1,200}[A-Za-z\d+/=]*)/dg,
-  /\bcurl [^\n;|&]{0,300}?(?:-u|--user)[ =]?["']?[\w.@-]{1,100}:(?!\$)([^\s"';|&]+)/dg,
-  /\b(?:mysql\w{0,8}|mariadb) (?:[^\n;|&]{0,300}? )?-p["']?(?!\$)([^\s"';|&]+)/dg,
-  /\b(?:docker|podman) login (?:[^\n;|&]{0,300}? )?-p ?["']?(?!\$)([^\s"';|&]+)/dg,
-  /\bsshpass -p ?["']?(?!\$)([^\s"';|&]+)/dg,
-  /\b(?:PASSWORD|password|IDENTIFIED BY|identified by) '([^'\s][^'\n]{0,200})'/dg,
-  /hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/(\w+)/dg,
-];
-
-/** True of all text that holds a secret, JSON included, and of little else. It is one quick pass. */
+/** True of all text that holds a secret of a known kind, JSON included. It is one quick pass. */
 export const MAY_HOLD_SECRET = new RegExp(
-  `${NAME_ENDINGS}|${TOKENS.map(([prefix]) => prefix).join('|')}|://[^\\s/@]{1,700}@|bearer |basic |curl | login |mysql|mariadb|identified by|hooks\\.slack|\\\\u00[2-7]|\\\\/`,
+  `${FINDERS.map(({ hint }) => hint.source).join('|')}|\\\\(?:u00[2-7]|[/nt])`,
   'i',
 );
 
-const ASSIGNMENT = new RegExp(
-  `(?:${NAME_ENDINGS})(\\\\{0,7}["'\`]?[ \\t]{0,8}(?::=|=>|:|=(?!=))[ \\t]{0,8}| {1,8})(\\\\{0,7}["'])?`,
-  'gi',
-);
-const NAME_CHARACTER = /[\w.-]/;
-const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey) /iy;
-const BARE_VALUE = /[^\s"'`\\;|&<>(){}[\],]*/y;
-const COOKIES = /(?:[\w.-]{1,100}=[^\s"'`\\;|&<>()]*(?:; (?=[\w.-]{1,100}=))?){0,50}/y;
-const QUOTED_VALUE = { '"': /(?:[^"\\\n]|\\.){0,8000}/y, "'": /[^'\n]*/y, escaped: /[^"\\\n]*/y };
-const CODE_WORD = /^(?:string|str|number|bool(?:ean)?|true|false|null|nil|none|undefined|await|new)$/i;
+const MAX_LAYERS = 3;
+const ESCAPE = /\\(?:u00[\da-f]{2}|[nrt"/\\])|&(?:quot|lt|gt|amp);|%(?:2[026CF]|3[ADF]|40|7[BD])/gi;
+const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', quot: '"', lt: '<', gt: '>', amp: '&' };
 
-function matchAt(pattern: RegExp, text: string, at: number): string {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0] ?? '';
+function unescaped(escape: string): string {
+  if (/^(?:%|\\u)/i.test(escape)) return String.fromCharCode(parseInt(escape.slice(-2), 16));
+  return ESCAPED[escape.slice(1).replace(';', '')] ?? escape.at(-1)!;
 }
 
-function nameEndingAt(text: string, end: number): string {
-  let start = end;
-  while (end - start < MAX_NAME_CHARS && NAME_CHARACTER.test(text[start - 1] ?? '')) start--;
-  return text.slice(start, end);
-}
-
-/** Whether an unquoted value is program text or prose, as in `token = read()` or `password: string`. */
-function readsAsCode(value: string, separator: string, next: string): boolean {
-  if (/^[-$*~]|^[./]{1,3}\w{0,12}\/?$/.test(value) || CODE_WORD.test(value) || /[([]/.test(next)) return true;
-  if (!/^[A-Za-z_][A-Za-z_.?!]*$/.test(value)) return false;
-  const spaced = separator.trim() !== '' && separator !== '=';
-  return /\.[A-Za-z]/.test(value) || /[,)]/.test(next) || (spaced && /[ ;]/.test(next));
-}
-
-/** `NAME=value`, `name: value`, `"name": "value"` and `--name value`. */
-function* assignedSecrets(text: string): Generator<Span> {
-  ASSIGNMENT.lastIndex = 0;
-  for (let match; (match = ASSIGNMENT.exec(text));) {
-    const [, separator = '', quote = ''] = match;
-    const afterQuote = ASSIGNMENT.lastIndex;
-    const name = nameEndingAt(text, afterQuote - quote.length - separator.length);
-    if (separator.trim() === '' && !name.startsWith('-')) continue;
-    const start = afterQuote + matchAt(SCHEME, text, afterQuote).length;
-    const bare = /cookie$/i.test(name) && separator.includes(':') ? COOKIES : BARE_VALUE;
-    const quoted = QUOTED_VALUE[quote === '"' || quote === "'" ? quote : 'escaped'];
-    if (!isNamedSecret(name, 'any-value-0123456789')) continue;
-    const value = matchAt(quote ? quoted : bare, text, start);
-    const end = (ASSIGNMENT.lastIndex = start + value.length);
-    const isLiteral = quote
-      ? !/^(?:\s|\$\(|`|\)[ )])/.test(value)
-      : !readsAsCode(value, separator, text[end] ?? '');
-    if (isLiteral && isNamedSecret(name, value)) yield [start, end];
+/** The secrets in text that was escaped to fit inside JSON, a string, XML or an address. */
+function underEscapes(text: string, layer: number): Span[] {
+  /** For each escape: where it ends once decoded, and how much shorter the text is by then. */
+  const shifts: [at: number, by: number][] = [];
+  let by = 0;
+  const decoded = text.replace(ESCAPE, (escape, at: number) => {
+    by += escape.length - 1;
+    shifts.push([at + escape.length - by, by]);
+    return unescaped(escape);
+  });
+  if (by === 0) return [];
+  let next = 0;
+  function asTyped(at: number): number {
+    while (next < shifts.length && shifts[next]![0] <= at) next++;
+    return at + (shifts[next - 1]?.[1] ?? 0);
   }
+  return knownSpans(decoded, layer + 1).map(([start, end]) => [asTyped(start), asTyped(end)]);
 }
 
-/** Where the secrets are, in order and not overlapping. */
-export function secretSpans(text: string): Span[] {
+const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*){0,100000}(?:"|\\?$)/g;
+
+/** Each string is decoded alone, as a text of its own, unless there are escapes between the strings too. */
+function inEscapedParts(text: string, layer: number): Span[] {
+  if (text.search(ESCAPE) < 0) return [];
+  if (text.replace(STRING, '').search(ESCAPE) >= 0) return underEscapes(text, layer);
+  return [...text.matchAll(STRING)].flatMap(({ 0: string, index }) =>
+    underEscapes(string.slice(1, string.endsWith('"') ? -1 : undefined), layer).map(([start, end]): Span => [
+      index + 1 + start,
+      index + 1 + end,
+    ]),
+  );
+}
+
+function knownSpans(text: string, layer = 0): Span[] {
   if (!MAY_HOLD_SECRET.test(text)) return [];
-  const found = [...assignedSecrets(text)];
-  for (const match of text.matchAll(TOKEN)) found.push([match.index, match.index + match[0].length]);
-  for (const pattern of IN_CONTEXT) {
-    for (const match of text.matchAll(pattern)) {
-      const [start] = match.indices![1]!;
-      found.push([start, start + match[1]!.trimEnd().length]);
-    }
+  const found = layer < MAX_LAYERS ? inEscapedParts(text, layer) : [];
+  for (const { hint, find } of FINDERS) {
+    if (hint.test(text)) for (const span of find(text)) found.push(span);
   }
-  const merged: Span[] = [];
-  for (const span of found.sort(([one], [other]) => one - other)) {
-    const last = merged.at(-1);
-    if (last && span[0] <= last[1]) last[1] = Math.max(last[1], span[1]);
-    else merged.push(span);
+  return merged(found);
+}
+
+/** Each stretch between shell operators, with the operator before it. */
+const STRETCH = /([;|&<>`(\n]+)([^;|&<>`(\n]*)/g;
+const READS_AS_COMMAND =
+  /^\s*(?:\S+\s+\S|(?:[a-z_][a-z_.-]{0,11}\d?|[.~$]\S{0,200}|(?:\/[a-z_.][\w.-]*){1,20})[\s)"']{0,20}$)/;
+
+/** A span without whatever in it a shell might run or write to, since a name such as `password` proves nothing. */
+function* withoutCommands(text: string, [start, end]: Span): Generator<Span> {
+  let from = start;
+  for (const { 0: all, 1: operator, 2: stretch, index } of text.slice(start, end).matchAll(STRETCH)) {
+    if (!(READS_AS_COMMAND.test(stretch!) || operator!.includes('>'))) continue;
+    yield [from, start + index];
+    from = start + index + all.length;
   }
-  return merged;
+  yield [from, end];
+}
+
+/** Where the secrets are that a reviewer is not shown, in order and not overlapping. */
+export function secretSpans(text: string): Span[] {
+  return knownSpans(text)
+    .flatMap((span) => [...withoutCommands(text, span)])
+    .filter(([start, end]) => start < end);
+}
+
+/** Where the secrets are that the log does not keep: all of each, and whatever else looks random. */
+export function unloggedSpans(text: string, name: string): Span[] {
+  const known = knownSpans(text);
+  if (!MAY_LOOK_RANDOM.test(text) || (namesAThing(name) && !/\n|:\/\//.test(text))) return known;
+  // Blanking an escaped line break keeps its letter off the word after it.
+  return merged([...known, ...randomSpans(text.replace(/\\[nrt]/g, ' \n'))]);
 }
