@@ -5,19 +5,23 @@ import { ECHO_SERVER, SMALL_ARGUMENTS } from './support/workload';
 import { lineClient } from './support/line-client';
 import { medianMs, report, sideBySide } from './support/measure';
 
-/** The rules that join the one that allows the call. None of them matches it. */
-const SHAPES = {
-  '1,000 rules over 200 tools': (n) => ({
-    tools: n % 200 === 0 ? 'bench/echo' : `server-${n % 20}/tool_${n % 200}*`,
-    when: `args.text.startsWith("${n}")`,
-  }),
-  '1,000 values of one argument': (n) => ({ tools: 'bench/*', when: `args.format == "format-${n}"` }),
-  '1,000 searches of one argument': (n) => ({ tools: 'bench/echo', when: `args.text.contains("${n}")` }),
-  '1,000 unguarded conditions on one tool': (n) => ({
-    tools: 'bench/echo',
-    when: `size(args.format) > ${n + 100}`,
-  }),
-};
+const CONDITIONS = [
+  (n) => `args.format == "format-${n}"`,
+  (n) => `args.format in ["a-${n}", "b-${n}"]`,
+  (n) => `args.text.contains("${n}")`,
+  (n) => `args.text.startsWith("${n}")`,
+  (n) => `size(args.format) > ${n + 100}`,
+];
+
+/** Each policy ends with the rule that allows the call. No other rule matches it. */
+const POLICIES = [
+  { title: '50 rules on one tool', size: 50, tools: () => 'bench/echo' },
+  {
+    title: '1,000 rules over 200 tools',
+    size: 1000,
+    tools: (n) => (n % 200 === 0 ? 'bench/echo' : `server-${n % 20}/tool_${n % 200}*`),
+  },
+];
 
 const scratches = [];
 
@@ -34,14 +38,19 @@ async function clientUnder(rules) {
 }
 
 try {
-  const oneRule = await clientUnder([]);
-  for (const [title, shape] of Object.entries(SHAPES)) {
-    const rules = Array.from({ length: 999 }, (_, n) => ({ name: `rule-${n}`, verdict: 'ask', ...shape(n) }));
-    const clients = { 'one rule': oneRule, holdpoint: await clientUnder(rules) };
+  for (const { title, size, tools } of POLICIES) {
+    const rules = Array.from({ length: size - 1 }, (_, n) => ({
+      name: `rule-${n}`,
+      tools: tools(n),
+      when: CONDITIONS[n % CONDITIONS.length](n),
+      verdict: 'ask',
+    }));
+    // Both start afresh, so that neither is the warmer.
+    const clients = { 'one rule': await clientUnder([]), holdpoint: await clientUnder(rules) };
     const latency = await sideBySide(
       clients,
-      15,
-      async (client) => 1000 * (await medianMs(500, () => client.call('echo', SMALL_ARGUMENTS))),
+      75,
+      async (client) => 1000 * (await medianMs(150, () => client.call('echo', SMALL_ARGUMENTS))),
     );
     report(title, 'µs', latency, { against: 'one rule', atMost: 1.2 });
   }

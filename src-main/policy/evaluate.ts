@@ -156,7 +156,7 @@ export function evaluate<Spec extends RuleSpec>(
   standing: Standing,
 ): Ruling<Spec> {
   const { subject } = scope;
-  const { caller, tool, args } = subject.call;
+  const { caller, tool } = subject.call;
   const ruling: Ruling<Spec> = { denial: undefined, causes: [], matched: [], charges: [] };
   if (tool.length > MAX_TOOL_NAME) {
     return {
@@ -164,7 +164,7 @@ export function evaluate<Spec extends RuleSpec>(
       denial: { rule: 'unreadable', reason: `The tool's name is over ${MAX_TOOL_NAME} characters long.` },
     };
   }
-  for (const rule of rules.for(caller.server, tool).candidates(args)) {
+  for (const rule of rules.for(caller.server, tool)) {
     applyRule(rule, scope, standing, ruling);
   }
   if (ruling.denial) return ruling;

@@ -45,7 +45,7 @@ export function limitsIn(rules: RuleSpec[]): CountedLimit[] {
 export function limitedArguments(rules: RuleSet, { caller, tool }: Call): string[][] {
   return rules
     .for(caller.server, tool)
-    .all.filter(({ spec, condition }) => spec.limit && condition)
+    .filter(({ spec, condition }) => spec.limit && condition)
     .map(({ spec, condition }) => [
       ...condition!.argumentKeys,
       ...limitsIn([spec]).flatMap(({ adds }) => adds ?? []),

@@ -2,6 +2,8 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { same, Unsure } from '../../src-main/policy/conditions/values';
+import { folded } from '../../src-main/policy/words';
 import { judging } from '../support/policy';
 import { test } from '../support/test';
 
@@ -163,12 +165,11 @@ test('adding a deny or ask rule never loosens a verdict', () => {
   fc.assert(property, { seed: 4, numRuns: 1000 });
 });
 
-test('skipping rules by their guards changes no verdict', () => {
-  const unfiled = (one) => ({ ...one, when: one.when && `!(!(${one.when}))` });
-  const property = fc.property(
-    fc.array(rule('allow', 'ask', 'deny'), { maxLength: 5 }),
-    call,
-    (rules, made) => void expect(verdictOn(rules, made)).toEqual(verdictOn(rules.map(unfiled), made)),
-  );
-  fc.assert(property, { seed: 5, numRuns: 500 });
+test('texts that fold alike are never called different', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'sSſkKKß@` \n\u00a0'), maxLength: 3 });
+  const property = fc.property(text, text, (one, other) => {
+    if (one !== other && folded(one) === folded(other)) expect(() => same(one, other)).toThrow(Unsure);
+    else expect(same(one, other)).toBe(one === other);
+  });
+  fc.assert(property, { seed: 5, numRuns: 5000 });
 });

@@ -3,7 +3,6 @@ import { messageOf } from '../../contract/refusal';
 import { remembered } from '../remembered';
 import { createEnvironment } from './environment';
 import { regularExpression } from './functions';
-import { type Guard, guardOf } from './guard';
 import { accessOf, harden, nodesIn, textOf } from './harden';
 import { Unsure } from './values';
 import { type Scope, VARIABLES } from './variables';
@@ -12,7 +11,6 @@ export interface Expression {
   type: string;
   /** The arguments that it reads by name. */
   argumentKeys: string[];
-  guard?: Guard;
   /** Never throws. */
   value(scope: Scope): unknown;
 }
@@ -80,7 +78,6 @@ function build(source: string): Expression {
   return {
     type,
     argumentKeys: nodes.map(accessOf).flatMap((access) => (access?.variable === 'args' ? access.key : [])),
-    guard: guardOf(written.ast),
     value(scope) {
       try {
         return run(scope);

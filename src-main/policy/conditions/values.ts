@@ -61,8 +61,16 @@ export function field(owner: unknown, key: unknown): unknown {
   return celValue((owner as Fields)[key as string]);
 }
 
+/** The first character in one letter case, if it is visible ASCII. NaN otherwise. */
+function initialOf(text: string): number {
+  const code = text.charCodeAt(0);
+  return code > 32 && code < 127 ? code | 32 : NaN;
+}
+
 function sameText(one: string, other: string): boolean {
   if (one === other) return true;
+  // Folding is the dearest part of a comparison, and most texts differ from the start.
+  if (Math.abs(initialOf(one) - initialOf(other)) > 0) return false;
   if (one.length > MAX_FOLDED_CHARS || folded(one) !== folded(other)) return false;
   throw new Unsure(`"${clip(one, 60)}" and "${clip(other, 60)}" differ only in letter case or spacing`);
 }
