@@ -50,50 +50,76 @@ function Standing({ card: { request, evidence } }: { card: Card }): ReactNode {
   );
 }
 
+/** The reason is this form's own, so it goes when the form does. */
+function RejectForm({
+  reject,
+  onCancel,
+}: {
+  reject(reason: string): Promise<unknown>;
+  onCancel(): void;
+}): ReactNode {
+  const [reason, setReason] = useState('');
+  const action = useAction(reject);
+  return (
+    <form
+      className="card-choices"
+      onKeyDown={({ key }) => key === 'Escape' && onCancel()}
+      onSubmit={(event) => {
+        event.preventDefault();
+        action.run(reason);
+      }}
+    >
+      <Input
+        autoFocus
+        aria-label="Reason for rejecting"
+        placeholder="Tell the agent why, or what to do instead"
+        maxLength={MAX_NOTE_CHARS}
+        value={reason}
+        onChange={(event) => setReason(event.target.value)}
+      />
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" variant="danger" busy={action.busy}>
+        Reject <Kbd keys="Enter" aria-hidden />
+      </Button>
+    </form>
+  );
+}
+
 function Choices({ card }: { card: Card }): ReactNode {
   const { request, evidence, otherSeats } = card;
   const { id, hash } = request;
-  const [note, setNote] = useState('');
+  // A note is about one version of the call, and is spent by the decision that carries it.
+  const [typed, setTyped] = useState<{ hash: string; note: string }>();
+  const note = typed?.hash === hash ? typed.note : '';
   const [mode, setMode] = useState<'rejecting' | 'editing'>();
-  const decide: Decide = (input) => call('requests.decide', { id, note, ...input });
+  const decide: Decide = (input) =>
+    call('requests.decide', { id, note, ...input }).then(() => setTyped(undefined));
   const action = useAction(decide);
   const approve = (): Promise<unknown> => decide({ hash, decision: 'approve' });
   const canApprove = evidence !== undefined && evidence.prior !== 'loading';
   useShortcut('r', () => setMode('rejecting'));
   useShortcut(evidence && 'e', () => setMode('editing'));
-  const noteProps = {
-    value: note,
-    maxLength: MAX_NOTE_CHARS,
-    onChange: (event: { target: { value: string } }) => setNote(event.target.value),
-  };
 
   // Approve is gone while a reason is typed, so that no key meant to send the reason can approve.
   if (mode === 'rejecting') {
     return (
-      <form
-        className="card-choices"
-        onKeyDown={({ key }) => key === 'Escape' && setMode(undefined)}
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.run({ hash, decision: 'reject' });
-        }}
-      >
-        <Input
-          autoFocus
-          aria-label="Reason for rejecting"
-          placeholder="Tell the agent why, or what to do instead"
-          {...noteProps}
-        />
-        <Button onClick={() => setMode(undefined)}>Cancel</Button>
-        <Button type="submit" variant="danger" busy={action.busy}>
-          Reject <Kbd keys="Enter" aria-hidden />
-        </Button>
-      </form>
+      <RejectForm
+        reject={(reason) => decide({ hash, decision: 'reject', note: reason })}
+        onCancel={() => setMode(undefined)}
+      />
     );
   }
   return (
     <div className="card-choices">
-      <Input aria-label="Note to the agent" placeholder="Note to the agent" {...noteProps} />
+      <Input
+        aria-label="Note to the agent"
+        placeholder={
+          otherSeats.length > 0 ? 'Note with your approval or hand-over' : 'Note to the agent, if you approve'
+        }
+        maxLength={MAX_NOTE_CHARS}
+        value={note}
+        onChange={(event) => setTyped({ hash, note: event.target.value })}
+      />
       {otherSeats.length > 0 && (
         <Menu
           label="Hand to another approver"

@@ -46,6 +46,8 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
 
   const decide = useAction(async (decision: 'approve' | 'reject') => {
     const refused: Record<string, string> = {};
+    // It was typed for these rows and this decision.
+    setNote('');
     // In the order that they were asked, since a later call may count on an earlier one.
     for (const { id, hash } of chosen) {
       await call('requests.decide', { id, hash, decision, note }).catch(
@@ -72,7 +74,7 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
       <Input
         className="similar-note"
         aria-label="Note to the agents"
-        placeholder="A note or a reason, sent with each decision"
+        placeholder="A note or a reason for the ticked requests"
         maxLength={MAX_NOTE_CHARS}
         value={note}
         onChange={(event) => setNote(event.target.value)}
