@@ -6,7 +6,9 @@ export type Change =
   | { type: 'changed'; topic: Topic; id?: string }
   | { type: 'progress'; job: string; done: number; total: number }
   /** Sent to the desktop window alone: show this route, such as `/requests/ID`. */
-  | { type: 'navigate'; route: string };
+  | { type: 'navigate'; route: string }
+  /** Sent to the desktop window alone: whether to ignore keys until it is clicked. */
+  | { type: 'keys'; guarded: boolean };
 
 /** Something to tell the person once, such as a runaway agent or a failing store. */
 export interface Alert {

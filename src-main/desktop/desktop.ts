@@ -74,7 +74,9 @@ export async function openDesktop(home: Home): Promise<Desktop> {
 
   const actions = new Actions(core.invoke, 'window', messenger);
   function obey({ background, demo, route }: Launch): void {
-    if (!background) window.open(demo ? '/requests' : route);
+    // Only a link has a route, and any program can open one.
+    if (route) window.openGuarded(route);
+    else if (!background) window.open(demo ? '/requests' : undefined);
     if (demo) void actions.run('demo.start', {});
   }
   return { obey, tray };

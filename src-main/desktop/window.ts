@@ -16,6 +16,7 @@ const CRASH_LOOP_MS = 30_000;
 /** The one window. Closing it destroys it, so that the idle app has no renderer. */
 export class ReviewWindow extends EventEmitter<{ closed: []; gaveUp: [reason: string] }> {
   #window: BrowserWindow | undefined;
+  #guarded = false;
 
   constructor(private readonly preferences: Preferences) {
     super();
@@ -27,18 +28,27 @@ export class ReviewWindow extends EventEmitter<{ closed: []; gaveUp: [reason: st
 
   /** Brings the window forward, because the person asked for it. */
   open(route?: string): void {
-    if (route) this.send({ type: 'navigate', route });
-    const window = this.#window ?? this.#create(route);
-    if (window.isMinimized()) window.restore();
-    window.show();
+    this.#bringForward(route, false);
   }
 
-  /** Makes the window noticeable without taking the keyboard, or changing what it shows if it is open. */
+  /** The same where a stray key or another program may have asked, so it ignores keys until it is clicked. */
+  openGuarded(route?: string): void {
+    this.#bringForward(route, true);
+  }
+
+  /**
+   * Makes the window noticeable, without changing what it shows if it is open. It asks not to be given the
+   * keyboard, but a Wayland compositor gives it anyway.
+   */
   showQuietly(route?: string): void {
     if (this.#window?.isFocused()) return;
     const window = this.#window ?? this.#create(route);
-    if (!window.isVisible() && !window.isMinimized()) window.showInactive();
-    window.flashFrame(true);
+    const appears = !window.isVisible() && !window.isMinimized();
+    if (appears) this.#guardKeys(true);
+    afterLoading(window, () => {
+      if (appears && !window.isVisible()) window.showInactive();
+      window.flashFrame(true);
+    });
   }
 
   send(change: Change): void {
@@ -49,6 +59,23 @@ export class ReviewWindow extends EventEmitter<{ closed: []; gaveUp: [reason: st
   /** Whether a message came from this window's own page. */
   owns(frame: WebFrameMain | null): boolean {
     return frame !== null && frame === this.#window?.webContents.mainFrame && isOwnPage(frame.url);
+  }
+
+  #bringForward(route: string | undefined, guarded: boolean): void {
+    this.#guardKeys(guarded);
+    if (route) this.send({ type: 'navigate', route });
+    const window = this.#window ?? this.#create(route);
+    const show = (): void => {
+      if (window.isMinimized()) window.restore();
+      window.show();
+    };
+    if (guarded) afterLoading(window, show);
+    else show();
+  }
+
+  #guardKeys(guarded: boolean): void {
+    this.#guarded = guarded;
+    this.send({ type: 'keys', guarded });
   }
 
   #create(route = '/'): BrowserWindow {
@@ -79,6 +106,7 @@ export class ReviewWindow extends EventEmitter<{ closed: []; gaveUp: [reason: st
       this.#window = undefined;
       this.emit('closed');
     });
+    window.webContents.on('dom-ready', () => this.#guardKeys(this.#guarded));
     window.webContents.on('context-menu', (_event, target) => showEditMenu(target));
     this.#recoverFromCrashes(window);
     load(window, route);
@@ -101,6 +129,13 @@ export class ReviewWindow extends EventEmitter<{ closed: []; gaveUp: [reason: st
       });
     });
   }
+}
+
+/** Until its page has loaded, nothing in a window can ignore a key. */
+function afterLoading(window: BrowserWindow, show: () => void): void {
+  const { webContents } = window;
+  if (webContents.getURL() !== '' && !webContents.isLoading()) show();
+  else webContents.once('did-stop-loading', () => window.isDestroyed() || show());
 }
 
 function load(window: BrowserWindow, route: string): void {

@@ -87,7 +87,7 @@ export function Notices({ offerPassphrase = false }): ReactNode {
 export function ConnectionLost(): ReactNode {
   if (!useConnection().lost) return null;
   return (
-    <div className="connection-lost">
+    <div className="window-notice">
       <Callout tone="danger" icon={Unplug} title="Not connected to Holdpoint">
         What you see may be out of date. Reconnecting…
       </Callout>

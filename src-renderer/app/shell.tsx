@@ -5,6 +5,7 @@ import { Loading, plural, useShortcut } from '../kit';
 import { useBrowserNotifications } from './browser-notifications';
 import { ErrorBoundary } from './error-boundary';
 import { useFirstRun } from './first-run';
+import { IgnoredKeysNotice } from './key-guard';
 import { Logo } from './logo';
 import { ConnectionLost, Notices } from './notices';
 import { type Place, placesFor } from './places';
@@ -72,6 +73,7 @@ export function Shell(): ReactNode {
         </ErrorBoundary>
         {current !== inbox && <Notices />}
         <ConnectionLost />
+        <IgnoredKeysNotice />
         <p className="visually-hidden" aria-live="polite">
           {pending > 0 && `${plural(pending, 'request')} waiting`}
         </p>

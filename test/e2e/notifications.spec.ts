@@ -22,7 +22,7 @@ test('Approve on the notification runs the call once, with no window', async ({ 
   const { app, notifications, server, press, call } = await start(scratch);
   const refund = call('refund', { amount: 90 });
   const shown = await notifications.shows(/refund/);
-  expect(shown).toMatchObject({ title: 'srv/refund', buttons: ['Approve', 'Reject'] });
+  expect(shown).toMatchObject({ title: 'srv/refund', buttons: ['Approve', 'Reject', 'Review'] });
   expect(shown.body).toMatch(/^amount: 90\ntest-agent in project · connection \w{6}$/);
 
   await pressUntil(

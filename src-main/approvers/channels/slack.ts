@@ -40,10 +40,11 @@ function button(label: string, id: string, rest: object): object {
 function blocksOf({ title, lines, link, request }: Message): object[] {
   const value = `${request?.id} ${request?.hash}`;
   const buttons = [
+    // First, so that the keyboard lands on it and not on a decision.
+    button(request ? 'Review' : 'Open Holdpoint', 'open', { url: link }),
+    request && button('Reject', 'reject', { value, style: 'danger' }),
     // As on a notification, nobody approves arguments that they were not shown in full.
     request?.briefIsComplete && button('Approve', 'approve', { value, style: 'primary' }),
-    request && button('Reject', 'reject', { value, style: 'danger' }),
-    button(request ? 'Review' : 'Open Holdpoint', 'open', { url: link }),
   ];
   return [
     literal(title, 'rich_text_section', { bold: true }),

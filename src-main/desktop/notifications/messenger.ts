@@ -31,7 +31,8 @@ export class Messenger {
 
   tell({ title, body, route }: Omit<Alert, 'key'>, undelivered = (): void => {}): void {
     const plain = (text: string): string => clip(spellInvisible(text), MAX_BODY_CHARS).toWellFormed();
-    const click = (): void => this.window.open(route);
+    // With no button to take it, a stray key can count as the click.
+    const click = (): void => this.window.openGuarded(route);
     this.notifier.show({ title: plain(title), body: plain(body), click }).catch(undelivered);
   }
 
@@ -43,7 +44,7 @@ export class Messenger {
         tag: 'holdpoint-test',
         click: () => {
           this.#record({ state: 'clicked' });
-          this.window.open();
+          this.window.openGuarded();
         },
       });
       this.changes.clear(UNDELIVERED_ALERT);
@@ -54,7 +55,7 @@ export class Messenger {
       this.changes.raise({
         key: UNDELIVERED_ALERT,
         title: 'Notifications cannot be shown',
-        body: `${cause} This window will appear for each request instead, without taking the keyboard.`,
+        body: `${cause} This window will appear for each request instead, and ignores keys until you click it.`,
         route: '/settings',
       });
     }

@@ -79,22 +79,31 @@ export class RequestNotices {
   }
 
   #postSeparately(request: RequestSummary): void {
-    const { notifier, preferences, services, window } = this.parts;
+    const { notifier, preferences, services } = this.parts;
     const { title, what, who, caution, isEnough } = glanceAt(request, notifier.rows);
-    const click = (): void => window.open(requestRoute(request.id));
-    const review = { label: 'Review', press: click };
+    const route = requestRoute(request.id);
     const approve = { label: 'Approve', press: () => this.#decide(request, 'approve') };
     const reject = { label: 'Reject', press: () => this.#decide(request, 'reject') };
+    const decisions = isEnough ? [reject, approve] : [reject];
     const notice: Notice = {
       title,
       body: [caution, what, who].filter(Boolean).join('\n'),
       urgency: URGENCY[request.terms.priority],
       lifeMs: Math.max(request.expiresAt - services.clock.wall(), 0) + EXPIRY_GRACE_MS,
       tag: request.id,
-      buttons: preferences.current.quickDecisions ? [isEnough ? approve : review, reject] : [review],
-      click,
+      ...this.#leadingTo(route, preferences.current.quickDecisions ? decisions : []),
     };
     this.#separate.set(keyOf(request), this.#post(notice));
+  }
+
+  /**
+   * GNOME gives the keyboard to the first button of a banner that the pointer rests on, and a typed space then
+   * presses it. So that button decides nothing, and nor does the typing that follows it into the window.
+   */
+  #leadingTo(route: string, decisions: Notice['buttons'] = []): Pick<Notice, 'buttons' | 'click'> {
+    const { window } = this.parts;
+    const review = { label: 'Review', press: () => window.openGuarded(route) };
+    return { buttons: [review, ...decisions], click: () => window.open(route) };
   }
 
   #decide(request: RequestSummary, decision: 'approve' | 'reject'): void {
@@ -123,13 +132,11 @@ export class RequestNotices {
     const requests = Array.from(this.#grouped, (key) => this.#announced.get(key)!);
     const agents = [...new Set(requests.map(agentLabel))];
     const others = agents.length > 2 ? ` and ${countOf(agents.length - 2, 'other')}` : '';
-    const click = (): void => this.parts.window.open('/requests');
     const posted: Posted = this.#post({
       title: countOf(requests.length, 'new request'),
       body: `From ${agents.slice(0, 2).join(', ')}${others}`,
       urgency: requests.some(({ terms }) => terms.priority === 'high') ? 'critical' : 'normal',
-      buttons: [{ label: 'Review', press: click }],
-      click,
+      ...this.#leadingTo('/requests'),
       // Once it has been seen off, the next request gets a notification of its own again.
       closed: () => this.#group === posted && this.#gathering === undefined && this.#grouped.clear(),
     });
