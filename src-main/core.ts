@@ -62,7 +62,8 @@ export async function startCore({ home, listen, desktop, clock = systemClock }: 
     let approvers: Approvers | undefined;
     const changes = new Changes();
     const store = keep(await openStore(home, clock, changes));
-    const config = keep(await AcceptedConfig.open(home, store, changes));
+    // An agent can empty the home and leave a config there. The desktop app has a person to ask.
+    const config = keep(await AcceptedConfig.open(home, store, changes, desktop === undefined));
     const foundation: Foundation = {
       home,
       clock,

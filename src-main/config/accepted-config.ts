@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import writeFileAtomic from 'write-file-atomic';
 import type { Document } from 'yaml';
@@ -47,13 +48,21 @@ export class AcceptedConfig extends EventEmitter<{ change: [] }> {
     this.#accepted = store.documents.collection('config');
   }
 
-  static async open(home: Home, store: Store, changes: Changes): Promise<AcceptedConfig> {
+  /** With `trustsNewHome`, a new home accepts any config that it finds. Otherwise only one like the starter. */
+  static async open(
+    home: Home,
+    store: Store,
+    changes: Changes,
+    trustsNewHome: boolean,
+  ): Promise<AcceptedConfig> {
     const config = new AcceptedConfig(home, store, changes);
     if (store.isNew && readIfThere(home.config) === undefined) await config.#write(STARTER_CONFIG);
     const text = store.isNew ? config.#read() : config.#accepted.get('text');
     const valid = text === undefined ? undefined : readConfig(text).config;
-    if (valid && store.isNew) await config.#accept(text!, valid);
-    else if (valid) config.#apply(text!, valid);
+    if (valid && !store.isNew) config.#apply(text!, valid);
+    else if (valid && (trustsNewHome || isDeepStrictEqual(valid, validConfig(STARTER_CONFIG)))) {
+      await config.#accept(text!, valid);
+    }
     config.#stopWatching = watchFile(home.config, () => void config.refresh());
     await config.refresh();
     return config;
@@ -178,10 +187,11 @@ export class AcceptedConfig extends EventEmitter<{ change: [] }> {
     if (!proposal) return;
     const [fault] = proposal.problems;
     const meanwhile = this.inForce ? 'The accepted version stays in force' : 'Every call asks';
+    const news = this.inForce ? 'was edited outside Holdpoint' : 'needs your review';
     this.changes.raise({
       key: PROPOSAL_ALERT,
-      title: fault ? 'config.yaml has an error' : 'config.yaml was edited outside Holdpoint',
-      body: fault ? `${describeProblem(fault)} ${meanwhile}.` : `${meanwhile} until you accept the edit.`,
+      title: fault ? 'config.yaml has an error' : `config.yaml ${news}`,
+      body: fault ? `${describeProblem(fault)} ${meanwhile}.` : `${meanwhile} until you accept it.`,
       route: '/policy',
     });
   }

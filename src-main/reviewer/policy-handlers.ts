@@ -2,6 +2,7 @@ import type { Document } from 'yaml';
 import { validConfig } from '../config/accepted-config';
 import { checkConfig } from '../config/check-config';
 import { completions } from '../config/completions';
+import { STARTER_CONFIG } from '../config/starter';
 import { type policyOperations, REPLAY_JOB } from '../contract/operations/policy';
 import { explain, imaginedCall } from '../gate/judge/explain';
 import { Policy } from '../gate/judge/policy';
@@ -36,7 +37,7 @@ export function policyHandlers(services: Services): Handlers<typeof policyOperat
         forHooks: sees === 'hooks',
         on: current.builtIn[name] !== false,
       }));
-      return { text, version, inForce, proposal, builtIns };
+      return { text, version, inForce, proposal, starter: STARTER_CONFIG, builtIns };
     },
     'policy.completions': () => ({ completions: completions(records.catalogs) }),
     'policy.check': ({ text }) => ({ problems: checkConfig(text, records.catalogs) }),

@@ -1,15 +1,24 @@
 import { useEffect } from 'react';
 import { call, inDesktop, navigate, useRoute } from '../api';
 
-/** A new installation's window opens on Setup, unless it was opened for something or has held a call. */
+async function firstPage(): Promise<string | undefined> {
+  const [{ inForce }, { firstRun }, { requests }] = await Promise.all([
+    call('policy.get', {}),
+    call('setup.coverage', {}),
+    call('requests.list', { limit: 1 }),
+  ]);
+  if (!inForce) return '/policy';
+  return firstRun && requests.length === 0 ? '/setup' : undefined;
+}
+
+/** Unless it was opened for something, the window starts on a config that awaits review, or on Setup if new. */
 export function useFirstRun(): void {
   useEffect(() => {
     const undirected = (): boolean => useRoute.getState().parts.length === 0;
     if (!inDesktop || !undirected()) return;
-    Promise.all([call('setup.coverage', {}), call('requests.list', { limit: 1 })]).then(
-      ([{ firstRun }, { requests }]) =>
-        firstRun && requests.length === 0 && undirected() && navigate('/setup', { replace: true }),
-      // The empty inbox links to Setup too.
+    firstPage().then(
+      (page) => page && undirected() && navigate(page, { replace: true }),
+      // The inbox links to both too.
       () => {},
     );
   }, []);

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { _electron } from '@playwright/test';
 import { installedElectron } from '../../scripts/prepare/electron.js';
 import { isGateRunning } from '../../src-main/system/gate-running';
-import { locateHome } from '../../src-main/system/home';
-import { reviewing } from './dashboard';
+import { isNewHome, locateHome } from '../../src-main/system/home';
+import { reviewing, serve } from './dashboard';
 import { Display } from './display';
 import { startDunst } from './dunst';
 import { eventually, ROOT, sleep } from './scratch';
@@ -45,6 +45,8 @@ export async function startSession(scratch, { notifications = true } = {}) {
  */
 export async function desktop(scratch, config, { args = [], env, session, colorScheme } = {}) {
   if (config !== undefined) scratch.writeConfig(config);
+  // The app would wait for a person to accept it.
+  if (config && isNewHome(locateHome(scratch.home))) await (await serve(scratch)).kill('SIGTERM');
   session ??= await startSession(scratch);
   const electron = await _electron.launch({
     executablePath: electronPath(),

@@ -23,6 +23,8 @@ export interface PolicyState {
   /** False while no version has been accepted, and so every call asks. */
   inForce: boolean;
   proposal?: Proposal;
+  /** The config of a new home. */
+  starter: string;
   builtIns: { name: string; title: string; description: string; forHooks: boolean; on: boolean }[];
 }
 

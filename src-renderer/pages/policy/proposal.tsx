@@ -2,7 +2,7 @@ import type { PolicyState } from '@contract/operations/policy';
 import type { Proposal } from '@contract/policy';
 import { type ReactNode, useState } from 'react';
 import { call } from '../../api';
-import { Button, Callout, toast, useAction, VisibleText } from '../../kit';
+import { ArmedButton, Button, Callout, toast, useAction, VisibleText } from '../../kit';
 import { ChangeDialog } from './change-dialog';
 
 interface Props {
@@ -12,24 +12,50 @@ interface Props {
   onEdit(): void;
 }
 
+const EDITED = {
+  notice: 'config.yaml was edited outside Holdpoint',
+  meanwhile: 'The last accepted version stays in force.',
+  review: 'Review edit',
+  title: 'Outside edit of config.yaml',
+  accept: 'Accept edit',
+  accepted: 'Edit accepted',
+  discard: 'Discard edit',
+  discarded: 'The accepted version is back in config.yaml',
+};
+
+/** For a file that was there before any version was accepted. */
+const FOUND: typeof EDITED = {
+  notice: 'config.yaml needs your review',
+  meanwhile: 'Every call asks until you accept a version.',
+  review: 'Review config',
+  title: 'Use this config.yaml?',
+  accept: 'Accept config',
+  accepted: 'Config accepted',
+  discard: 'Replace with the starter',
+  discarded: 'The starter is in force',
+};
+
 function ProposalDialog({ state, proposal, onEdit, onClose }: Props & { onClose(): void }): ReactNode {
+  const words = state.inForce ? EDITED : FOUND;
   const save = (text: string, done: string): Promise<void> =>
     call('policy.save', { text, version: state.version, proposal: proposal.hash }).then(() => toast(done));
-  const discard = useAction(() => save(state.text, 'The accepted version is back in config.yaml'));
+  const discard = useAction(() => save(state.inForce ? state.text : state.starter, words.discarded));
   return (
     <ChangeDialog
-      title="Outside edit of config.yaml"
+      title={words.title}
       description="Accept it only if you made it, or agree with it. An agent can write this file too."
-      action="Accept edit"
+      action={words.accept}
       change={{ data: { before: state.text, after: proposal.text }, error: undefined }}
       broken={proposal.problems.length > 0}
       otherActions={
         <>
-          {state.inForce && <Button onClick={() => discard.run()}>Discard edit</Button>}
+          <ArmedButton shown={proposal.hash} busy={discard.busy} onClick={discard.run}>
+            {words.discard}
+          </ArmedButton>
           <Button onClick={onEdit}>Open in editor</Button>
         </>
       }
-      onConfirm={() => save(proposal.text, 'Edit accepted')}
+      onConfirm={() => save(proposal.text, words.accepted)}
       onClose={onClose}
     >
       {proposal.problems.slice(0, 5).map(({ line, message }, index) => (
@@ -42,26 +68,22 @@ function ProposalDialog({ state, proposal, onEdit, onClose }: Props & { onClose(
 }
 
 export function ProposalNotice(props: Props): ReactNode {
-  const [open, setOpen] = useState(false);
+  const { inForce } = props.state;
+  const words = inForce ? EDITED : FOUND;
+  const [open, setOpen] = useState(!inForce);
   const [fault] = props.proposal.problems;
   return (
     <>
       <Callout
         tone="warning"
-        title={
-          fault
-            ? `config.yaml has an error on line ${fault.line}`
-            : 'config.yaml was edited outside Holdpoint'
-        }
+        title={fault ? `config.yaml has an error on line ${fault.line}` : words.notice}
         actions={
           <Button size="small" onClick={() => setOpen(true)}>
-            Review edit
+            {words.review}
           </Button>
         }
       >
-        {props.state.inForce
-          ? 'The last accepted version stays in force.'
-          : 'Every call asks until you accept a version.'}
+        {words.meanwhile}
       </Callout>
       {open && <ProposalDialog {...props} onClose={() => setOpen(false)} />}
     </>
