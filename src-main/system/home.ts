@@ -59,7 +59,7 @@ export function locateHome(chosen?: string): Home {
   };
 }
 
-/** A home that the app has never opened accepts the config that it finds. */
+/** Whether the app has never opened this home. */
 export function isNewHome(home: Home): boolean {
   return !existsSync(home.key) && !existsSync(home.auditHead);
 }

@@ -261,6 +261,7 @@ describe('Slack', () => {
 
   test("Approve decides as the member's seat, once, and the buttons then go", async ({ scratch }) => {
     const { app, slack, result, request, server, message, approve } = await asked(scratch);
+    expect(Object.keys(buttonsOf(message))).toEqual(['open', 'reject', 'approve']);
     await slack.press('U0FINANCE', approve);
     await slack.press('U0FINANCE', approve);
     await result;

@@ -15,7 +15,7 @@ import {
   type SetupResult,
 } from '../../contract/operations/setup';
 import { isGateRunning } from '../../system/gate-running';
-import type { Home } from '../../system/home';
+import { type Home, isNewHome } from '../../system/home';
 import { count, plain, type Style, styled } from './output';
 import { registryHere, surveyHere } from './site';
 
@@ -100,7 +100,11 @@ function printExceptions({ skipped, failures }: SetupResult): void {
   }
 }
 
-async function printOutcome({ home }: Survey, { changes }: SetupResult, undo: boolean): Promise<void> {
+async function printOutcome(
+  { home }: Survey,
+  { changes, registered }: SetupResult,
+  undo: boolean,
+): Promise<void> {
   const clients = new Intl.ListFormat('en').format(
     new Set(changes.map(({ client }) => CLIENTS[client].title)),
   );
@@ -108,6 +112,9 @@ async function printOutcome({ home }: Survey, { changes }: SetupResult, undo: bo
   console.log(`Restart ${clients} for this to take effect.`);
   if (!undo && !existsSync(home.autostart) && !(await isGateRunning(home))) {
     console.log('Start Holdpoint too, with holdpoint or holdpoint serve. Calls are refused until then.');
+  }
+  if (registered.length > 0 && isNewHome(home)) {
+    console.log('The desktop app will show you config.yaml. Remote servers connect once you accept it.');
   }
 }
 
