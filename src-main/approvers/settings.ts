@@ -15,7 +15,7 @@ import { Refusal } from '../contract/refusal';
 import { OWNER } from '../contract/requests';
 import type { Foundation } from '../gate/foundation';
 import { secretsOf } from '../system/secrets';
-import { secretName } from './channels/channels';
+import { secretName, serviceAddress } from './channels/channels';
 import { addressOf } from './seating';
 
 type Input<Name extends keyof typeof approverOperations> = z.output<
@@ -63,7 +63,12 @@ export class ApproverSettings {
     const channels: ApproverSetup['channels'] = {};
     for (const channel of CHANNELS) {
       const settings = config.channels?.[channel];
-      if (settings) channels[channel] = { settings, secrets: await this.#storedSecrets(channel) };
+      if (settings) {
+        channels[channel] = {
+          settings,
+          secrets: await this.#storedSecrets(channel, serviceAddress(settings)),
+        };
+      }
     }
     return { names, seats: names.map((name) => this.#seatView(name)), channels, publicUrl: config.publicUrl };
   }
@@ -101,7 +106,11 @@ export class ApproverSettings {
       return value === undefined ? [] : { name, value };
     });
     await this.#assign(OWNER, ['channels', channel], settings);
-    await this.#storeSecrets(channel, given);
+    await this.#storeSecrets(
+      channel,
+      given,
+      serviceAddress(this.foundation.config.current.channels![channel]!),
+    );
   }
 
   async removeChannel(channel: ChannelName): Promise<void> {
@@ -121,11 +130,15 @@ export class ApproverSettings {
     return this.foundation.config.update(actor, (document) => assign(document, path, fields));
   }
 
-  async #storeSecrets(channel: ChannelName, given: { name: string; value: string }[]): Promise<void> {
+  async #storeSecrets(
+    channel: ChannelName,
+    given: { name: string; value: string }[],
+    address?: string,
+  ): Promise<void> {
     const secrets = secretsOf(this.foundation.home);
     for (const { name, value } of given) {
       await (value
-        ? secrets.set(secretName(channel, name), value)
+        ? secrets.set(secretName(channel, name), value, address)
         : secrets.delete(secretName(channel, name)));
       const detail = { channel, secret: name };
       this.foundation.store.audit.append({
@@ -137,10 +150,10 @@ export class ApproverSettings {
     if (given.length > 0) this.secretsChanged(channel);
   }
 
-  async #storedSecrets(channel: ChannelName): Promise<string[]> {
+  async #storedSecrets(channel: ChannelName, address: string): Promise<string[]> {
     const secrets = secretsOf(this.foundation.home);
     const names = CHANNEL_SECRETS[channel];
-    const stored = await Promise.all(names.map((name) => secrets.has(secretName(channel, name))));
+    const stored = await Promise.all(names.map((name) => secrets.has(secretName(channel, name), address)));
     return names.filter((_, index) => stored[index]);
   }
 

@@ -48,15 +48,35 @@ function maybeSecret(server: ServerConfig, value: string, place: string): boolea
   );
 }
 
+/** Where an entry's secrets go: the scheme, host and port as they are written, or a local program. */
+function addressOf(entry: ServerConfig): string {
+  return 'url' in entry ? (/^https?:\/\/[^/?#]*/i.exec(entry.url)?.[0].toLowerCase() ?? entry.url) : 'local';
+}
+
+function secretsNamedBy(name: string, entry: ServerConfig): string[] {
+  return Array.from(JSON.stringify(entry).matchAll(SECRET_REFERENCE), ([, key]) => secretName(name, key!));
+}
+
 /** Stores whatever may be a secret, and returns the entry to write to `config.yaml` in its place. */
-export function stashSecrets(secrets: Secrets, name: string, server: ServerConfig): Promise<ServerConfig> {
-  return rewriteAll(server, async (value, place) => {
+export async function stashSecrets(
+  secrets: Secrets,
+  name: string,
+  server: ServerConfig,
+): Promise<ServerConfig> {
+  const stashed = new Map<string, string>();
+  const entry = await rewriteAll(server, (value, place) => {
     if (!maybeSecret(server, value, place) || value.includes('${secret:')) return value;
     // The host stays in view, for whoever reads the file or a card.
     const shown = (place === 'url' && /^https?:\/\/[^/@?]+\//i.exec(value)?.[0]) || '';
-    await secrets.set(secretName(name, place), value.slice(shown.length));
+    stashed.set(place, value.slice(shown.length));
     return `${shown}\${secret:${place}}`;
   });
+  for (const [place, value] of stashed) await secrets.set(secretName(name, place), value, addressOf(entry));
+  return entry;
+}
+
+export function adoptSecrets(secrets: Secrets, name: string, entry: ServerConfig): void {
+  for (const secret of secretsNamedBy(name, entry)) secrets.adopt(secret, addressOf(entry));
 }
 
 /** For showing a value: each secret that it names becomes dots. */
@@ -65,9 +85,7 @@ export function withSecretsHidden(value: string): string {
 }
 
 export async function forgetSecrets(secrets: Secrets, name: string, server: ServerConfig): Promise<void> {
-  for (const [, key] of JSON.stringify(server).matchAll(SECRET_REFERENCE)) {
-    await secrets.delete(secretName(name, key!));
-  }
+  for (const secret of secretsNamedBy(name, server)) await secrets.delete(secret);
 }
 
 /** The entry with its secrets back in place. A secret may itself name variables. */
@@ -75,8 +93,12 @@ export function revealSecrets(secrets: Secrets, name: string, server: ServerConf
   return rewriteAll(server, async (value, place) => {
     let revealed = value;
     for (const [reference, key] of value.matchAll(SECRET_REFERENCE)) {
-      const secret = await secrets.get(secretName(name, key!));
-      if (secret === undefined) throw new Error(`The secret for ${place} is missing. Add the server again.`);
+      const secret = await secrets.get(secretName(name, key!), addressOf(server));
+      if (secret === undefined) {
+        throw new Error(
+          `The secret for ${place} is missing, or was saved for another address. Add the server again.`,
+        );
+      }
       revealed = revealed.replace(reference, () => secret);
     }
     return revealed;

@@ -1,6 +1,12 @@
 import { hash } from 'node:crypto';
 import type { RemoteServer, ServerConfig } from '../config/server-schema';
-import { expandVariables, headerVariables, revealSecrets, withSecretsHidden } from '../config/server-secrets';
+import {
+  adoptSecrets,
+  expandVariables,
+  headerVariables,
+  revealSecrets,
+  withSecretsHidden,
+} from '../config/server-secrets';
 import { messageOf } from '../contract/refusal';
 import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
@@ -54,6 +60,7 @@ export class RegisteredServer {
     private readonly foundation: Foundation,
     private readonly gate: Gate,
   ) {
+    adoptSecrets(secretsOf(foundation.home), name, entry);
     const health = (this.health = new Health(foundation));
     const resolve = async (): Promise<RemoteServer> => {
       // Headers may need a client's variables, and a sign-in needs no headers.

@@ -6,7 +6,10 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Home } from './home';
 import { type Keychain, systemKeychain } from './keychain';
 
-type Stored = { plain: string } | { iv: string; tag: string; encrypted: string };
+type Stored = ({ plain: string } | { iv: string; tag: string; encrypted: string }) & {
+  /** Where it may be sent. */
+  address?: string;
+};
 
 const CIPHER = 'aes-256-gcm';
 
@@ -21,10 +24,12 @@ export function secretsOf(home: Home): Secrets {
 /**
  * Each secret is a 0600 file, encrypted with one key that is in the OS keychain where there is one. One key
  * means one prompt on macOS, and an OAuth token can be larger than an entry may be on Windows.
+ * A secret that was saved for one `address` counts as not set for any other.
  */
 export class Secrets {
   readonly #folder: string;
   readonly #keyTurn = new Mutex();
+  readonly #fileTurn = new Mutex();
   #key: Buffer | undefined;
 
   constructor(
@@ -35,8 +40,8 @@ export class Secrets {
   }
 
   /** Undefined if it was never set. Throws if it is there but cannot be read, as with a locked keychain. */
-  async get(name: string): Promise<string | undefined> {
-    const stored = await this.#read(name);
+  async get(name: string, address?: string): Promise<string | undefined> {
+    const stored = await this.#readFor(name, address);
     if (!stored || 'plain' in stored) return stored?.plain;
     const key = await this.#loadKey(false);
     if (!key) {
@@ -52,19 +57,38 @@ export class Secrets {
   }
 
   /** Never opens the keychain. */
-  async has(name: string): Promise<boolean> {
-    return (await this.#read(name)) !== undefined;
+  async has(name: string, address?: string): Promise<boolean> {
+    return (await this.#readFor(name, address)) !== undefined;
   }
 
-  async set(name: string, value: string): Promise<void> {
+  async set(name: string, value: string, address?: string): Promise<void> {
     const key = await this.#loadKey(true);
     const stored = key ? encrypt(key, name, value) : { plain: value };
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await writeFileAtomic(this.#path(name), JSON.stringify(stored), { mode: 0o600 });
+    await this.#fileTurn.runExclusive(() => this.#write(name, { ...stored, address }));
   }
 
   async delete(name: string): Promise<void> {
-    await rm(this.#path(name), { force: true });
+    await this.#fileTurn.runExclusive(() => rm(this.#path(name), { force: true }));
+  }
+
+  /** Ties a secret that was saved without an address to this one. A fault shows when the secret is used. */
+  adopt(name: string, address: string): void {
+    this.#readFor(name, address).catch(() => {});
+  }
+
+  #readFor(name: string, address: string | undefined): Promise<Stored | undefined> {
+    return this.#fileTurn.runExclusive(async () => {
+      const stored = await this.#read(name);
+      if (!stored || stored.address === address) return stored;
+      if (stored.address !== undefined) return undefined;
+      await this.#write(name, { ...stored, address });
+      return stored;
+    });
+  }
+
+  async #write(name: string, stored: Stored): Promise<void> {
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+    await writeFileAtomic(this.#path(name), JSON.stringify(stored), { mode: 0o600 });
   }
 
   #path(name: string): string {

@@ -26,6 +26,11 @@ export function secretName(channel: ChannelName, secret: string): string {
   return `channels/${channel}/${secret}`;
 }
 
+/** The server that a channel's secrets go to. */
+export function serviceAddress(settings: ChannelSettings[ChannelName]): string {
+  return 'url' in settings ? new URL(settings.url).origin : `${settings.host.toLowerCase()}:${settings.port}`;
+}
+
 /** Loads each channel's code, and reads its secrets, when it is first used. */
 export class Channels {
   readonly #opened = new Map<ChannelName, Opened>();
@@ -34,7 +39,15 @@ export class Channels {
   constructor(
     private readonly foundation: Foundation,
     private readonly pressed: (press: Press) => Promise<void>,
-  ) {}
+  ) {
+    for (const name of CHANNELS) {
+      const settings = foundation.config.current.channels?.[name];
+      if (!settings) continue;
+      for (const secret of CHANNEL_SECRETS[name]) {
+        secretsOf(foundation.home).adopt(secretName(name, secret), serviceAddress(settings));
+      }
+    }
+  }
 
   /** Rejects as soon as the channel is closed, so that a service which hangs cannot hold up a stop. */
   use<Result>(name: ChannelName, work: (channel: Channel) => Promise<Result>): Promise<Result> {
@@ -92,7 +105,7 @@ export class Channels {
     if (!settings) throw new Undeliverable(`${CHANNEL_TITLES[name]} is not set up.`);
     const secrets: Record<string, string | undefined> = {};
     for (const secret of CHANNEL_SECRETS[name]) {
-      secrets[secret] = await secretsOf(home).get(secretName(name, secret));
+      secrets[secret] = await secretsOf(home).get(secretName(name, secret), serviceAddress(settings));
     }
     const { open } = await LOADERS[name]();
     signal.throwIfAborted();
