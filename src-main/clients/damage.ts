@@ -1,9 +1,8 @@
 // The first release cut words from commands that are written as one list, as OpenCode's are. Its backups have them.
 import { same } from './configs/draft';
-import { parseConfig } from './configs/files';
-import { type ConfigFile, entriesIn, type Entry } from './entries';
+import type { ConfigFile, Entry } from './entries';
 import { gateCommandIn, gateName, unwrapped } from './gate-command';
-import type { Backup, Journal } from './journal';
+import type { Journal } from './journal';
 import { currentWords, sharedEnding, wrappedWords } from './steps/wrapping';
 
 /** A server as one version of the file had it. */
@@ -77,15 +76,6 @@ function follow(entries: Entry[], sightings: Sighting[], launcher: string, check
   });
 }
 
-async function entriesOf(file: ConfigFile, backup: Backup): Promise<Entry[]> {
-  try {
-    return entriesIn(file, (await parseConfig(file.path, await backup.read())).value);
-  } catch {
-    // The other backups may be enough.
-    return [];
-  }
-}
-
 /** The command line that each of a file's damaged entries should have, by the entry's ID. */
 export async function findMends(
   journal: Journal,
@@ -97,7 +87,7 @@ export async function findMends(
   if (backups.every(({ checked }) => checked)) return [];
   const sightings: Sighting[] = [];
   for (const backup of backups) {
-    sightings.push(...follow(await entriesOf(file, backup), sightings, launcher, backup.checked));
+    sightings.push(...follow(await backup.entries(), sightings, launcher, backup.checked));
   }
   return follow(entries, sightings, launcher, true)
     .filter(({ entry, whole }) => !isHeadless(whole) && !same(whole, ownWords(entry.words!, launcher)))
@@ -105,6 +95,6 @@ export async function findMends(
       const connects = gateCommandIn(whole)?.name;
       if (connects) return [entry.id, [launcher, 'connect', connects]];
       const wasWrapped = entry.gate !== undefined || entry.words![0] === launcher;
-      return [entry.id, wasWrapped ? wrappedWords(entry, launcher, whole) : whole];
+      return [entry.id, wasWrapped ? wrappedWords(entry, launcher, { inner: whole }) : whole];
     });
 }

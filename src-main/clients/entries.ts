@@ -82,5 +82,4 @@ export function entriesIn(file: ConfigFile, root: Table): Entry[] {
   );
 }
 
-/** How Claude Code and Codex spell a server's name in its tools' names. */
-export const toolPrefix = (name: string): string => `mcp__${name.replace(/[^\w-]/g, '_')}`;
+export { toolPrefix } from '../contract/clients';

@@ -5,9 +5,9 @@ import { basename, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { JsonPath } from '../contract/json';
 import type { Home } from '../system/home';
-import { ifMissing } from './configs/files';
+import { type Config, ifMissing, readConfig } from './configs/files';
 import type { Table } from './configs/format';
-import type { ConfigFile } from './entries';
+import { type ConfigFile, entriesIn, type Entry } from './entries';
 
 /** Besides the first, which is always kept. */
 const BACKUPS_KEPT = 10;
@@ -43,7 +43,9 @@ export interface FileRecord {
 export interface Backup {
   /** The write that followed it was checked by meaning. The first release's were not. */
   checked: boolean;
-  read(): Promise<string>;
+  /** Undefined if it cannot be read, or no longer parses. */
+  read(): Promise<Config | undefined>;
+  entries(): Promise<Entry[]>;
 }
 
 export const digestOf = (content: string | undefined): string =>
@@ -104,10 +106,11 @@ export class Journal {
 
   /** Oldest first. */
   async backups(file: ConfigFile): Promise<Backup[]> {
-    return (await this.#backupPaths(file)).map((path) => ({
-      checked: basename(path).includes('Z-checked-'),
-      read: () => readFile(path, 'utf8'),
-    }));
+    return (await this.#backupPaths(file)).map((path) => {
+      const read: Backup['read'] = () => readConfig(path).catch(() => undefined);
+      const entries: Backup['entries'] = async () => entriesIn(file, (await read())?.value ?? {});
+      return { checked: basename(path).includes('Z-checked-'), read, entries };
+    });
   }
 
   async #backupPaths(file: ConfigFile): Promise<string[]> {

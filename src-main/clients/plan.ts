@@ -1,15 +1,19 @@
+import { ruleNameOf } from '../config/server-names';
 import type { ClientId } from '../contract/clients';
 import type { ProtectRequest, SetupResult, UndoRequest } from '../contract/operations/setup';
 import type { Entry } from './entries';
+import { formerNames } from './former-names';
+import { gateName } from './gate-command';
 import { isHookClient } from './hooks/hook-clients';
 import { damageOf, isRemote, protectionOf } from './protection';
+import type { Naming } from './registration';
 import { admitRemotes, type Registry } from './remotes';
 import { connect, remoteRecordOf } from './steps/connecting';
 import { forwardsPrompts, installHook, keepCodexTrust, unhook } from './steps/hooking';
 import { quieten, restorePrompts, restoreUnrecordedPrompt } from './steps/prompts';
 import { restoreFile, restoreServer } from './steps/restoring';
 import { type Editing, entryStep, removeSettings, type Step } from './steps/step';
-import { currentWords, setWords } from './steps/wrapping';
+import { currentWords, setWords, wrappedWords } from './steps/wrapping';
 import type { Survey } from './survey';
 
 /** Prompts are turned off last, so that a failure on the way leaves them on. */
@@ -27,12 +31,23 @@ export async function protectSteps(
     if (skipped) result.skipped.push({ client: entry.file.client, name: entry.name, reason });
     return !skipped && state !== 'protected';
   });
-  const names = await admitRemotes(wanting.filter(isRemote), registry, result, apply);
+  const former = await formerNames(survey, wanting, registry.servers);
+  const namingOf = (entry: Entry): Naming => ({
+    wanted: gateName(entry.name),
+    former: former.get(entry.id),
+    beside: survey.entries
+      .filter(({ file, name }) => file.client === entry.file.client && name !== entry.name)
+      .map(({ name }) => gateName(name)),
+  });
+  const names = await admitRemotes(wanting.filter(isRemote), namingOf, registry, result, apply);
   const changing = wanting.filter((entry) => !isRemote(entry) || names.has(entry.id));
   const isGated = (entry: Entry): boolean => entry.gate !== undefined || changing.includes(entry);
   function protect(editing: Editing, entry: Entry): void {
-    if (isRemote(entry)) connect(editing, entry, names.get(entry.id)!);
-    else setWords(editing, entry, currentWords(entry, survey.launcher));
+    if (isRemote(entry)) return connect(editing, entry, names.get(entry.id)!);
+    if (entry.gate) return setWords(editing, entry, currentWords(entry, survey.launcher));
+    const was = former.get(entry.id);
+    const name = was && ruleNameOf(was, registry.servers[was]);
+    setWords(editing, entry, wrappedWords(entry, survey.launcher, { name }));
   }
   return [
     ...changing.map((entry) => ({ ...entryStep(entry, protect), guards: true })),

@@ -2,11 +2,10 @@ import { type RemoteServer, type ServerConfig, serverSchema } from '../config/se
 import { revealSecrets, signInSecret } from '../config/server-secrets';
 import type { SetupResult } from '../contract/operations/setup';
 import { messageOf } from '../contract/refusal';
-import { maskText } from '../evidence/masks';
 import type { Secrets } from '../system/secrets';
-import { same } from './configs/draft';
 import type { Entry } from './entries';
-import { gateName } from './gate-command';
+import { type Naming, registrationOf } from './registration';
+import { shownUrl } from './shown';
 import { remoteOf } from './steps/connecting';
 
 const PROBE_MS = 4000;
@@ -52,15 +51,16 @@ async function wantsSignIn({ url, transport, headers = {} }: RemoteServer): Prom
  */
 export async function admitRemotes(
   entries: Entry[],
+  namingOf: (entry: Entry) => Naming,
   registry: Registry,
   result: SetupResult,
   apply: boolean,
 ): Promise<Map<string, string>> {
   const names = new Map<string, string>();
   if (entries.length === 0) return names;
-  const known = new Map<string, ServerConfig | undefined>();
+  const known = new Map<string, ServerConfig>();
   for (const [name, server] of Object.entries(registry.servers)) {
-    known.set(name, await revealSecrets(registry.secrets, name, server).catch(() => undefined));
+    known.set(name, await revealSecrets(registry.secrets, name, server).catch(() => server));
   }
 
   const skip = ({ file, name }: Entry, reason: string): void =>
@@ -70,17 +70,14 @@ export async function admitRemotes(
     const { server } = remoteOf(entry);
     const fault = serverSchema.safeParse(server).error?.issues[0];
     if (fault) throw new Error(`Its ${fault.path.join('.')} ${fault.message}.`);
-    let name = gateName(entry.name);
-    for (let copy = 2; known.has(name) && !same(known.get(name), server); copy++) {
-      name = `${gateName(entry.name)}-${copy}`;
-    }
+    const { key: name, entry: named } = registrationOf(server, namingOf(entry), known);
     if (known.has(name)) return name;
     if (!registry.add) {
       throw new Error("It is a remote server. Protect it on the app's Setup page, which can register it.");
     }
-    if (apply) await registry.add(name, server);
-    known.set(name, server);
-    result.registered.push({ name, url: maskText(server.url) });
+    if (apply) await registry.add(name, named);
+    known.set(name, named);
+    result.registered.push({ name, url: shownUrl(server.url) });
     return name;
   }
 

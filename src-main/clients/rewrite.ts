@@ -78,14 +78,9 @@ export async function rehearse(
     const baseline = await journal.baseline(file);
     if (!baseline || changedIn(baseline.content) === undefined) return baseline;
     // The baseline of a damaged file is damaged too, but the last backup may be what it should have been.
-    const content = await (
-      await journal.backups(file)
-    )
-      .at(-1)
-      ?.read()
-      .catch(() => undefined);
+    const backup = await (await journal.backups(file)).at(-1)?.read();
     const undone = edit(start, kept, [restoreFile]).draft;
-    return content !== undefined && same(valueIn(before, content), undone.value) ? { content } : undefined;
+    return backup && same(backup.value, undone.value) ? { content: backup.content } : undefined;
   }
 
   const known = await knownOriginal();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SERVER_NAME } from '../contract/calls';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OWN_HEADERS = /^(mcp-.*|host|connection|content-(length|type)|transfer-encoding|last-event-id)$/i;
@@ -41,8 +42,17 @@ const localShape = {
   cwd: z.string().optional(),
 };
 
-export type RemoteServer = z.infer<z.ZodObject<typeof remoteShape>>;
-export type LocalServer = z.infer<z.ZodObject<typeof localShape>>;
+const serverName = z.string().regex(SERVER_NAME, 'is not a server name');
+
+const namesShape = {
+  /** Its name in rules, tiers and cards, where that is not its key. */
+  as: serverName.optional(),
+  /** Other names whose ask and deny rules, and limits, hold for it too. */
+  aliases: z.array(serverName).optional(),
+};
+
+export type RemoteServer = z.infer<z.ZodObject<typeof remoteShape & typeof namesShape>>;
+export type LocalServer = z.infer<z.ZodObject<typeof localShape & typeof namesShape>>;
 export type ServerConfig = RemoteServer | LocalServer;
 
 /**
@@ -50,7 +60,7 @@ export type ServerConfig = RemoteServer | LocalServer;
  * `${secret:KEY}`. It is one object rather than a union, whose only complaint would be "invalid input".
  */
 export const serverSchema = z
-  .strictObject({ ...remoteShape, ...localShape })
+  .strictObject({ ...remoteShape, ...localShape, ...namesShape })
   .partial()
   .transform((server, context) => {
     if ((server.url === undefined) === (server.command === undefined)) {

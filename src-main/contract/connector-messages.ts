@@ -11,7 +11,8 @@ export type ToApp =
 export type FromApp =
   /** The variables that the server's headers name. */
   | { type: 'variables'; names: string[] }
-  | { type: 'ready' }
+  /** `server` is its name at the gate, after which its status tool is called. */
+  | { type: 'ready'; server: string }
   | { type: 'held'; id: string; request: string; waitMs: number; renewed?: true }
   /** The server cannot be reached, or has gone. The app itself is still there. */
   | { type: 'ended'; cause: string };

@@ -16,13 +16,13 @@ export class Channels {
   }
 
   shared(token: AgentToken, destination: Destination, kind: ChannelKind, name: string): Channel {
-    return this.find(token, destination.server, name) ?? this.#open(token, destination, kind, name);
+    return this.find(token, destination.key, name) ?? this.#open(token, destination, kind, name);
   }
 
   startSession(token: AgentToken, destination: Destination): { id: string; channel: Channel } {
     // A client that restarted must find its held requests free to join.
     for (const channel of this.#of(token.id)) {
-      if (channel.deserted && channel.destination.server === destination.server) channel.end();
+      if (channel.deserted && channel.destination.key === destination.key) channel.end();
     }
     const id = randomUUID();
     return { id, channel: this.#open(token, destination, 'session', id) };
@@ -38,7 +38,7 @@ export class Channels {
 
   #open(token: AgentToken, destination: Destination, kind: ChannelKind, name: string): Channel {
     this.#makeRoom(token);
-    const key = `${token.id}/${destination.server}/${name}`;
+    const key = `${token.id}/${destination.key}/${name}`;
     const channel: Channel = new Channel(
       kind,
       token,

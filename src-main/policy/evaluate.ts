@@ -7,6 +7,7 @@ import { Unsure } from './conditions/values';
 import type { Scope } from './conditions/variables';
 import { follows, type Rejection } from './follow-ups';
 import { type Charge, chargeFor, excess, type Tally } from './limits';
+import { scopeFor } from './other-names';
 import type { Rule, RuleSet, RuleSpec } from './rule-set';
 import type { Subject } from './subject';
 
@@ -95,6 +96,18 @@ function applyRule<Spec extends RuleSpec>(
   if (spec.limit) applyLimits(spec, scope, standing, ruling);
 }
 
+function applyInherited<Spec extends RuleSpec>(
+  rule: Rule<Spec>,
+  scope: Scope,
+  standing: Standing,
+  ruling: Ruling<Spec>,
+): void {
+  const { spec } = rule;
+  if (ruling.matched.includes(spec) || ruling.causes.some((cause) => cause.spec === spec)) return;
+  if (spec.verdict !== 'allow') applyRule(rule, scope, standing, ruling);
+  else if (answerOf(rule, scope) === true) applyLimits(spec, scope, standing, ruling);
+}
+
 function builtInCause(builtIn: BuiltInRule, subject: Subject): Cause<never> | undefined {
   try {
     const reason = builtIn.check(subject);
@@ -165,7 +178,8 @@ export function evaluate<Spec extends RuleSpec>(
     };
   }
   for (const rule of rules.for(caller.server, tool)) {
-    applyRule(rule, scope, standing, ruling);
+    if (rule.under) applyInherited(rule, scopeFor(rule, scope), standing, ruling);
+    else applyRule(rule, scope, standing, ruling);
   }
   if (ruling.denial) return ruling;
 

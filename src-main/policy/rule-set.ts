@@ -2,6 +2,7 @@ import type { BuiltInRule } from './built-in-rule';
 import { builtInRules } from './built-ins';
 import { compile, type Expression } from './conditions/expression';
 import type { Limit } from './limits';
+import { inheritedRules, type ToolName } from './other-names';
 import { remembered } from './remembered';
 import { toolMatcher } from './tool-patterns';
 
@@ -20,6 +21,8 @@ export interface Rule<Spec extends RuleSpec = RuleSpec> {
   position: number;
   condition: Expression | undefined;
   covers(name: string): boolean;
+  /** Set where it was written for another name of the tool. It can then hold a call back, and never let one run. */
+  under?: ToolName;
 }
 
 /** A policy's rules, arranged so that a call pays only for those that cover its tool. */
@@ -28,7 +31,11 @@ export class RuleSet<Spec extends RuleSpec = RuleSpec> {
   readonly builtIns: { servers: BuiltInRule[]; hooks: BuiltInRule[] };
   readonly #byServer = new Map<string, Map<string, Rule<Spec>[]>>();
 
-  constructor(specs: Spec[], switches: Record<string, boolean | undefined> = {}) {
+  constructor(
+    specs: Spec[],
+    switches: Record<string, boolean | undefined> = {},
+    private readonly aliases: ReadonlyMap<string, string[]> = new Map(),
+  ) {
     this.rules = specs.map((spec, position) => ({
       spec,
       position,
@@ -45,6 +52,9 @@ export class RuleSet<Spec extends RuleSpec = RuleSpec> {
 
   for(server: string, tool: string): Rule<Spec>[] {
     const tools = remembered(this.#byServer, server, () => new Map<string, Rule<Spec>[]>());
-    return remembered(tools, tool, () => this.rules.filter((rule) => rule.covers(`${server}/${tool}`)));
+    return remembered(tools, tool, () => [
+      ...this.rules.filter((rule) => rule.covers(`${server}/${tool}`)),
+      ...inheritedRules(this.rules, { server, tool }, this.aliases.get(server) ?? []),
+    ]);
   }
 }

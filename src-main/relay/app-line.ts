@@ -3,7 +3,7 @@ import { controlLine, type FromApp, readControlLine, type ToApp } from '../contr
 import { LineSplitter, LineWriter } from '../system/lines';
 
 export interface AppListener {
-  ready(): void;
+  ready(server: string | undefined): void;
   message(line: Buffer): void;
   held(call: Extract<FromApp, { type: 'held' }>): void;
   /** `cause` is given if the app ended the line. Without it, the app itself has gone. */
@@ -26,7 +26,7 @@ export class AppLine {
         line: (line) => {
           const control = readControlLine<FromApp>(line);
           if (!control) listener.message(line);
-          else if (control.type === 'ready') listener.ready();
+          else if (control.type === 'ready') listener.ready(control.server);
           else if (control.type === 'held') listener.held(control);
           else if (control.type === 'ended') this.#cause = control.cause;
           else {

@@ -33,6 +33,7 @@ export class Connector {
   #queue: { text: string; request?: OpenRequest }[] = [];
   #state: 'down' | 'opening' | 'up' = 'down';
   #replay: string[] = [];
+  #statusTool = '';
 
   constructor(
     private readonly home: Home,
@@ -75,7 +76,10 @@ export class Connector {
     this.#state = 'opening';
     const attempt = async (): Promise<boolean> => {
       this.line = await AppLine.open(this.home.connectSocket, this.hello, {
-        ready: () => this.#replayHandshake(),
+        ready: (server = this.hello.server) => {
+          this.#statusTool = statusToolName(server);
+          this.#replayHandshake();
+        },
         message: (line) => this.#fromApp(line),
         held: (call) => this.#held(call),
         closed: (cause) => this.#closed(cause),
@@ -120,7 +124,7 @@ export class Connector {
           notificationText('notifications/cancelled', `{"requestId":${id},"reason":"timeout"}`),
         );
       }
-      const status = `${statusToolName(this.hello.server)} with {"id":"${request}"}`;
+      const status = `${this.#statusTool} with {"id":"${request}"}`;
       this.#fail(
         open,
         `Holdpoint request ${request} is saved, but Holdpoint was interrupted. Do not send the call again. Ask the user to start Holdpoint if it is not running, then call ${status}.`,
@@ -161,7 +165,7 @@ export class Connector {
 
   /** The status tool waits on the request and gives its result, just as the call would have. */
   #asStatusCall({ text }: ClientMessage, request: string): string {
-    const named = withMember(text, ['params', 'name'], JSON.stringify(statusToolName(this.hello.server)));
+    const named = withMember(text, ['params', 'name'], JSON.stringify(this.#statusTool));
     return withMember(named, ['params', 'arguments'], JSON.stringify({ id: request }));
   }
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { aliasesOf, ruleNameOf } from '../config/server-names';
 import { serverSchema } from '../config/server-schema';
 import type {
   ConnectCommand,
@@ -24,7 +25,8 @@ function connectCommand(home: Home): ConnectCommand {
   return { command: process.execPath, args: [join(import.meta.dirname, 'cli.cjs'), ...args], env };
 }
 
-function toolsOf({ judge }: Services, server: string): ServerTool[] {
+function toolsOf({ judge, servers }: Services, key: string): ServerTool[] {
+  const server = ruleNameOf(key, servers.find(key)?.entry);
   return Array.from(versionsByTool(judge.pins.catalogs.held.get(server) ?? {}), ([name, versions]) => {
     const [, { definition, pinned, tier }] = versions.at(-1)!;
     const description =
@@ -36,23 +38,28 @@ function toolsOf({ judge }: Services, server: string): ServerTool[] {
 async function summaries(services: Services): Promise<ServerSummary[]> {
   const { servers, gate, judge } = services;
   const callers = gate.connections.filter(({ kind }) => kind !== 'hook');
+  const aliases = aliasesOf(services.config.current.servers);
   const wrapped = servers.wrapped.all();
   // The demo's servers, and any that never got as far as listing tools, are shown only while they run.
   const isShown = (name: string): boolean =>
     judge.pins.catalogs.held.has(name) || callers.some(({ server }) => server === name);
   const names = new Set([...servers.all().map(({ name }) => name), ...[...wrapped.keys()].filter(isShown)]);
   async function summarize(name: string): Promise<ServerSummary> {
+    const server = servers.find(name);
+    const ruleName = ruleNameOf(name, server?.entry);
+    const own = new Set(Array.from(server?.connections ?? [], ({ id }) => id));
     const connections = callers
-      .filter(({ server }) => server === name)
+      .filter((caller) => (caller.kind === 'wrap' ? caller.server === name : own.has(caller.connection)))
       .map(({ connection: id, client, project }) => ({ id, client, project }));
     const tools = toolsOf(services, name);
     const shared = {
       name,
+      ruleName,
+      aliases: aliases.get(ruleName) ?? [],
       connections,
       tools: tools.length,
       unreviewed: tools.filter(({ tier }) => !tier).length,
     };
-    const server = servers.find(name);
     if (!server) {
       return {
         ...shared,

@@ -28,6 +28,8 @@ export interface Client extends Pick<Hello, 'project' | 'transcript'>, Pick<Rela
 
 /** A registered server, ready to be connected to. */
 export interface Destination extends Pick<Hello, 'server' | 'destination' | 'credentials'> {
+  /** Its key in the config. `server` is its name in rules, which others may share. */
+  key: string;
   gate: Gate;
   health: Health;
   /** Every open connection to the server. */
@@ -38,6 +40,7 @@ export interface Destination extends Pick<Hello, 'server' | 'destination' | 'cre
 
 /** One client, its relay, and an upstream of its own. */
 export class Connection {
+  readonly id = `http-${randomBytes(6).toString('hex')}`;
   readonly relay: Relay;
   mirrored: MirroredArguments = new Map();
   readonly #port: GatePort;
@@ -60,12 +63,11 @@ export class Connection {
   ) {
     const { server, destination, credentials } = to;
     const { project, transcript, held, label } = client;
-    const connection = `http-${randomBytes(6).toString('hex')}`;
     const hello: Hello = {
       type: 'hello',
       protocol: GATE_PROTOCOL,
       kind: 'http',
-      connection,
+      connection: this.id,
       server,
       destination,
       credentials,

@@ -55,7 +55,7 @@ export function serveConnector(serverNamed: (name: string) => RegisteredServer, 
       held: (id, request, waitMs, renewed) => tell({ type: 'held', id, request, waitMs, renewed }),
       closed: end,
     });
-    tell({ type: 'ready' });
+    tell({ type: 'ready', server: destination.server });
   }
 
   const lines = new LineSplitter({

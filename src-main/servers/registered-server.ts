@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { ruleNameOf } from '../config/server-names';
 import type { RemoteServer, ServerConfig } from '../config/server-schema';
 import {
   adoptSecrets,
@@ -91,7 +92,8 @@ export class RegisteredServer {
       if (this.#closed) throw new Error('Its entry in the config has just changed.');
       const hidden = 'url' in server && !WEB_ADDRESS.test(this.destination);
       return {
-        server: name,
+        key: name,
+        server: ruleNameOf(name, entry),
         destination: hidden ? `${new URL(server.url).origin}/…` : this.destination,
         credentials: credentialsOf(entry, server),
         gate,

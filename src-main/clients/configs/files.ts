@@ -40,11 +40,7 @@ async function readContent(path: string): Promise<string | undefined> {
 
 /** Throws an error that says what is wrong with the file, and on which line. */
 export async function readConfig(path: string): Promise<Config> {
-  return parseConfig(path, await readContent(path));
-}
-
-/** `path` gives the format. */
-export async function parseConfig(path: string, content: string | undefined): Promise<Config> {
+  const content = await readContent(path);
   const format = path.endsWith('.toml')
     ? (await import('./toml')).toml
     : new (await import('./jsonc')).Jsonc();

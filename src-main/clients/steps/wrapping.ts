@@ -17,10 +17,12 @@ function variablesOf({ transport }: Entry): string[] {
 export function wrappedWords(
   entry: Entry,
   launcher: string,
-  inner = entry.gate?.inner ?? entry.words!,
+  {
+    name = entry.gate?.name ?? gateName(entry.name),
+    inner = entry.gate?.inner ?? entry.words!,
+  }: { name?: string; inner?: string[] } = {},
 ): string[] {
   const variables = variablesOf(entry).flatMap((name) => ['--env', name]);
-  const name = entry.gate?.name ?? gateName(entry.name);
   return [launcher, 'wrap', '--name', name, ...variables, '--', ...inner];
 }
 

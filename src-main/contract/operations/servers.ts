@@ -27,6 +27,10 @@ export interface ServerConnection {
 
 export interface ServerSummary {
   name: string;
+  /** Its name in rules and on cards. Several registered servers may share one. */
+  ruleName: string;
+  /** Other names whose ask and deny rules, and limits, hold for it too. */
+  aliases: string[];
   /** A `wrapped` server is started by its client. The app itself connects to the others. */
   kind: 'wrapped' | 'local' | 'remote';
   /** Its command line or address, with secrets masked. */

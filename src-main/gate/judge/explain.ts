@@ -4,6 +4,7 @@ import type { Explanation } from '../../contract/policy';
 import { messageOf, Refusal } from '../../contract/refusal';
 import { knownDefinition } from '../../policy/catalog';
 import { answerOf } from '../../policy/evaluate';
+import { scopeFor } from '../../policy/other-names';
 import { parseExactObject } from '../../syntax/exact-json';
 import type { Hearing, Policy, Records } from './policy';
 
@@ -55,13 +56,16 @@ function reasonsOf({ verdict, ruling, scope }: Hearing): Explanation['reasons'] 
 export function explain(policy: Policy, call: Call, now: number): Explanation {
   const hearing = policy.hear(call, { withoutGrants: true }, now);
   const { verdict, scope } = hearing;
-  const rules = policy.rules.for(call.caller.server, call.tool).map((rule): Explanation['rules'][number] => {
-    const answer = answerOf(rule, scope);
-    const { name, verdict: says } = rule.spec;
-    return typeof answer === 'boolean'
-      ? { name, verdict: says, answer: answer ? 'matches' : 'no match' }
-      : { name, verdict: says, answer: 'unsure', doubt: answer.message };
-  });
+  const rules = policy.rules
+    .for(call.caller.server, call.tool)
+    .filter(({ under, spec }) => !under || spec.verdict !== 'allow')
+    .map((rule): Explanation['rules'][number] => {
+      const answer = answerOf(rule, scopeFor(rule, scope));
+      const { name, verdict: says } = rule.spec;
+      return typeof answer === 'boolean'
+        ? { name, verdict: says, answer: answer ? 'matches' : 'no match' }
+        : { name, verdict: says, answer: 'unsure', doubt: answer.message };
+    });
   return {
     outcome: verdict.outcome,
     rule: verdict.rule,

@@ -1,5 +1,6 @@
 import type { ConfigRule } from '../../config/rule-schema';
 import type { Config } from '../../config/schema';
+import { aliasesOf } from '../../config/server-names';
 import type { Call } from '../../contract/calls';
 import type { Grant } from '../../contract/policy';
 import { seatsOf } from '../../contract/requests';
@@ -55,7 +56,7 @@ export class Policy {
     /** `rehearsal` is the demo's: its tools are neither pinned nor tiered. */
     private readonly status: 'accepted' | 'none' | 'rehearsal' = 'accepted',
   ) {
-    this.rules = new RuleSet(config.rules, config.builtIn);
+    this.rules = new RuleSet(config.rules, config.builtIn, aliasesOf(config.servers));
   }
 
   subjectOf(call: Call): Subject {

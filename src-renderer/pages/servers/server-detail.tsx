@@ -33,11 +33,13 @@ const STARTED_BY = {
 };
 
 function Overview({ server }: { server: ServerSummary }): ReactNode {
-  const { kind, destination, health, signIn } = server;
+  const { kind, destination, health, signIn, name, ruleName, aliases } = server;
   const signInExplains = signIn?.state === 'needed' || signIn?.state === 'waiting' || signIn?.lacking.length;
   const fault = signInExplains ? signIn?.fault : health.fault;
   const facts = {
     [kind === 'remote' ? 'Address' : 'Command']: <VisibleText className="mono" text={destination} />,
+    'Name in rules': ruleName !== name && <VisibleText text={ruleName} />,
+    'Also held back by rules for': aliases.length > 0 && <VisibleText text={aliases.join(', ')} />,
     'Started by': STARTED_BY[kind],
     'Sign-in': signIn?.state === 'signed_in' && 'Signed in, for all agents',
     Scopes: signIn?.scopes.length ? (
@@ -103,7 +105,7 @@ export function ServerDetail({ name, listing }: { name: string; listing: ServerL
           {
             label: 'See its calls',
             icon: History,
-            onSelect: () => navigate(`/history?server=${encodeURIComponent(name)}`),
+            onSelect: () => navigate(`/history?server=${encodeURIComponent(server.ruleName)}`),
           },
           server.signIn?.state === 'signed_in' && { label: 'Sign out', icon: LogOut, onSelect: signOut.run },
           registered

@@ -44,7 +44,7 @@ export function Connections({ server: { connections } }: Props): ReactNode {
 }
 
 export function Tools({
-  server: { name, tools: count, unreviewed },
+  server: { name, ruleName, tools: count, unreviewed },
   list,
 }: Props & { list: ReactNode }): ReactNode {
   const fetched = useOperation('servers.tools', { name }, { on: 'policy' });
@@ -61,7 +61,7 @@ export function Tools({
     );
   }
   const review = (
-    <LinkButton size="small" href={toolsRoute(name)}>
+    <LinkButton size="small" href={toolsRoute(ruleName)}>
       {unreviewed > 0 ? 'Review tiers' : 'Change tiers'}
     </LinkButton>
   );

@@ -32,7 +32,7 @@ interface ServerRowProps {
 }
 
 export function ServerRow({ server, lead, children }: ServerRowProps): ReactNode {
-  const { name, project, file, destination, reason, shared, disabled } = server;
+  const { name, gateName, state, project, file, destination, reason, shared, disabled } = server;
   return (
     <div className="setup-row" role="group" aria-label={name}>
       {lead}
@@ -41,6 +41,9 @@ export function ServerRow({ server, lead, children }: ServerRowProps): ReactNode
           <VisibleText className="setting-title" text={name} title={file} />
           {project && (
             <VisibleText className="muted small" text={`in ${baseName(project)}`} title={project} />
+          )}
+          {state === 'protected' && gateName !== name && (
+            <VisibleText className="muted small" text={`${gateName} in rules`} />
           )}
           {shared && <Badge>Under version control</Badge>}
           {disabled && <Badge>Turned off</Badge>}
