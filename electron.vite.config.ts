@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
@@ -12,11 +13,14 @@ const commonJs = {
 
 // Verdicts are synchronous, so these are loaded with `require`, which the bundler would inline.
 const REQUIRED_ON_DEMAND: Record<string, string> = {
-  'node-sql-parser/build/postgresql.js': 'sql-postgresql',
+  'libpg-query/wasm/libpg-query.js': 'sql-postgresql',
   'node-sql-parser/build/mysql.js': 'sql-mysql',
   'node-sql-parser/build/sqlite.js': 'sql-sqlite',
   re2js: 're2',
 };
+// Read when SQL is first seen, so it is copied beside the scripts.
+const POSTGRES_WASM = 'libpg-query/wasm/libpg-query.wasm';
+const installed = createRequire(import.meta.url).resolve;
 // What `wrap` and `hook` both load goes in one file, with all that it imports.
 const GATE_LINK =
   /src-main[\\/](relay[\\/](socket-link|offline-text)|syntax[\\/]json-spans|cli[\\/]usage-error|contract[\\/](refusal|gate-messages))\.ts$/;
@@ -32,6 +36,15 @@ export default defineConfig({
             ? { id: `./${REQUIRED_ON_DEMAND[source]}.cjs`, external: true }
             : null,
       },
+      {
+        name: 'postgres-wasm',
+        transform(code) {
+          if (!code.includes(POSTGRES_WASM)) return null;
+          const fileName = 'sql-postgresql.wasm';
+          this.emitFile({ type: 'asset', fileName, source: readFileSync(installed(POSTGRES_WASM)) });
+          return { code: code.replace(POSTGRES_WASM, `./${fileName}`), map: null };
+        },
+      },
     ],
     build: {
       target: 'node20',
@@ -45,10 +58,7 @@ export default defineConfig({
           index: 'src-main/index.ts',
           cli: 'src-main/cli/main.ts',
           ...Object.fromEntries(
-            Object.entries(REQUIRED_ON_DEMAND).map(([source, name]) => [
-              name,
-              createRequire(import.meta.url).resolve(source),
-            ]),
+            Object.entries(REQUIRED_ON_DEMAND).map(([source, name]) => [name, installed(source)]),
           ),
           'demo-server': 'src-main/demo/server.ts',
           'schema-worker': 'src-main/evidence/schema-worker.ts',

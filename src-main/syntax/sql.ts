@@ -1,19 +1,23 @@
-import { isPureFunction } from './sql-functions';
+import { clausesOf, type SqlTarget } from './sql-clauses';
+import { readAsMysqlOrSqlite } from './sql-grammars';
+import { readAsPostgres } from './sql-postgres';
 import { type SqlPiece, splitSql } from './sql-split';
-import { functionName, nodesOf, parseStatement, type SqlNode, type SqlTree } from './sql-tree';
+import type { SqlReading } from './sql-tree';
 
 export interface SqlStatement {
   /** Without comments. */
   text: string;
   /** Its verb in lower case, such as `select`, `delete` or `drop`. For `WITH` and `EXPLAIN ANALYZE`, the one that changes data. */
   kind: string;
-  /** False if no grammar took it. `tables` and `where` are then unknown, not absent. */
+  /** False if no parser could tell what it touches. `tables` and `where` are then unknown, not absent. */
   parsed: boolean;
   /** True only if it is known to change nothing. */
   read: boolean;
   tables: string[];
-  /** Its WHERE condition, as SQL. */
+  /** Its WHERE condition, as written. */
   where?: string;
+  /** For an UPDATE or DELETE of one plain table, with no WITH and no cursor. */
+  target?: SqlTarget;
   /** An UPDATE or DELETE with no WHERE, or with one that names no column, such as `1 = 1`. */
   everyRow: boolean;
 }
@@ -38,6 +42,8 @@ const CHANGES_DATA = new Set(['insert', 'update', 'delete', 'merge']);
 const NEVER_IN_A_READ = new Set([
   ...CHANGES_DATA,
   ...'into drop alter create grant revoke exec execute shutdown kill lock reconfigure'.split(' '),
+  // `orders.nextval` looks like a column, and to some databases advances a sequence.
+  'nextval',
 ]);
 const EXPLAIN =
   /^explain\s+(\([\w\s,]*\)\s*|(analy[sz]e|verbose|extended|query\s+plan|format\s*=\s*\w+)\s+)*/i;
@@ -49,22 +55,19 @@ const DESCRIBES = new RegExp(
   'i',
 );
 
-function onlySelects({ root }: SqlTree): boolean {
-  if (root.type !== 'select') return false;
-  for (const node of nodesOf(root)) {
-    const called = functionName(node);
-    if (node.locking_read || node.type === 'assign' || node.operator === ':=') return false;
-    if (called !== undefined && !isPureFunction(called)) return false;
+/** Reads one statement in the first dialect that takes it. */
+function readingOf(text: string): SqlReading | undefined {
+  // Every parser would take MySQL's modifier for the table.
+  if (/^update\s+(low_priority|ignore)\s/i.test(text)) return undefined;
+  // PostgreSQL would take a backtick for an operator.
+  const isMysql = text.replace(/'[^']*'|"[^"]*"/g, '').includes('`');
+  try {
+    const reading = isMysql ? undefined : readAsPostgres(text);
+    // To the other grammars `#` starts a comment, which would hide the rest of the line.
+    return reading ?? (/#/.test(text.replace(/'[^']*'/g, '')) ? undefined : readAsMysqlOrSqlite(text));
+  } catch {
+    return undefined;
   }
-  return true;
-}
-
-function namesNoColumn(where: unknown): boolean {
-  const { operator, left, right } = (where ?? {}) as SqlNode;
-  if (operator === 'OR') return namesNoColumn(left) || namesNoColumn(right);
-  return !Array.from(nodesOf(where)).some(
-    (node) => /^(column_ref|.*quote_string)$/.test(String(node.type)) && node.type !== 'single_quote_string',
-  );
 }
 
 function kindOf(words: string[]): string {
@@ -82,20 +85,21 @@ function readStatement({ text, words }: SqlPiece, mayParse: boolean): SqlStateme
   if (DESCRIBES.test(text) && !words.slice(2).some((word) => NEVER_IN_A_READ.has(word))) {
     return { text, kind, parsed: true, read: true, tables: [], everyRow: false };
   }
-  // To the other grammars `#` starts a comment, which would hide the rest of the line.
-  const tree = mayParse
-    ? parseStatement(text.replace(EXPLAIN, ''), /#/.test(text.replace(/'[^']*'/g, '')))
-    : undefined;
-  const where = tree?.root.where;
-  const unbounded = tree ? namesNoColumn(where) : !words.includes('where');
+  const explained = text.replace(EXPLAIN, '');
+  const reading = mayParse ? readingOf(explained) : undefined;
+  if (!reading) {
+    const everyRow = (kind === 'update' || kind === 'delete') && !words.includes('where');
+    return { text, kind, parsed: false, read: false, tables: [], everyRow };
+  }
+  const unbounded = kind === 'explain' ? undefined : reading.changes.find(({ everyRow }) => everyRow);
   return {
     text,
-    kind,
-    parsed: tree !== undefined,
-    read: tree !== undefined && !words.some((word) => NEVER_IN_A_READ.has(word)) && onlySelects(tree),
-    tables: tree?.tables ?? [],
-    where: where ? tree.print(where) : undefined,
-    everyRow: (kind === 'update' || kind === 'delete') && unbounded,
+    kind: unbounded?.verb ?? kind,
+    parsed: true,
+    read: reading.onlyReads && !words.some((word) => NEVER_IN_A_READ.has(word)),
+    tables: [...new Set(reading.tables)],
+    ...clausesOf(explained, unbounded?.verb ?? kind, reading),
+    everyRow: unbounded !== undefined,
   };
 }
 
