@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { serve } from '../../test/support/dashboard';
 import { electronPath, startSession } from '../../test/support/desktop';
 import { eventually, ROOT } from '../../test/support/scratch';
 import { benchConfig } from './workload';
@@ -19,6 +20,8 @@ export function startElectron(scratch, session, args) {
 /** Starts the desktop app in the tray, and waits until it takes calls. */
 export async function startTrayApp(scratch, config = benchConfig()) {
   scratch.writeConfig(config);
+  // The app would wait for a person to accept a config that it finds in a new home.
+  await (await serve(scratch)).kill('SIGTERM');
   const session = await startSession(scratch);
   const { pid } = startElectron(scratch, session, [ROOT, '--background']);
   await eventually(() => existsSync(join(scratch.home, 'gate.sock')), 'the gate');
