@@ -97,6 +97,14 @@ test('with no Node, it sets a client up and holds its call until it is approved'
   expect(JSON.parse(run(launcher, 'doctor', '--json'))).toMatchObject({ ok: true, running: true });
 });
 
+test("it loads PostgreSQL's parser from its archive", ({ scratch }) => {
+  const { command, run } = install(scratch);
+  const config = join(scratch.dir, 'draft.yaml');
+  writeFileSync(config, 'rules: [{ name: reads, tools: db/query, when: isRead(args.sql), verdict: allow }]');
+  const call = ['db/query', '{"sql":"TABLE orders"}'];
+  expect(run(command, 'policy', 'explain', ...call, '--config', config)).toContain('db/query: allowed');
+});
+
 test('its command works through a link, and gives a server its variables whole', async ({ scratch }) => {
   const { command, launcher, run } = install(scratch);
   const link = join(scratch.folder('bin'), 'holdpoint');
