@@ -113,9 +113,7 @@ function Choices({ card }: { card: Card }): ReactNode {
     <div className="card-choices">
       <Input
         aria-label="Note to the agent"
-        placeholder={
-          otherSeats.length > 0 ? 'Note with your approval or hand-over' : 'Note to the agent, if you approve'
-        }
+        placeholder="Note to the agent"
         maxLength={MAX_NOTE_CHARS}
         value={note}
         onChange={(event) => setTyped({ hash, note: event.target.value })}
