@@ -3,6 +3,7 @@ import { wordsBeforeCall } from './clients/transcripts';
 import { AcceptedConfig } from './config/accepted-config';
 import type { Foundation } from './gate/foundation';
 import { Gate } from './gate/gate';
+import { migrateGrants } from './gate/judge/grant-migration';
 import { Judge } from './gate/judge/judge';
 import { listenForRelays } from './gate/socket-server';
 import type { DesktopHandlers } from './reviewer/desktop-handlers';
@@ -73,6 +74,7 @@ export async function startCore({ home, listen, desktop, clock = systemClock }: 
       dashboardUrl: () => approvers?.publicUrl ?? localUrl,
     };
     const sessions = await Sessions.open(foundation, desktop !== undefined);
+    await migrateGrants(foundation);
     const judge = keep(new Judge(foundation));
     const gate = keep(await Gate.open(foundation, judge));
     quoteTranscripts(gate);

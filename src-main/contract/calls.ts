@@ -21,6 +21,8 @@ export interface Caller {
   cwd?: string;
   /** Other folders from which the server may take relative paths: those it was started with, and the client's roots. */
   folders?: string[];
+  /** Folders that the client was told to work in besides the project. They count as part of it. */
+  workFolders?: string[];
   /** For a hook, the client: rules name built-in tools `CLIENT/TOOL`. */
   server: string;
   /** The command line or URL, with secrets masked. */

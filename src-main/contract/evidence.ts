@@ -156,6 +156,8 @@ export type HazardKind =
   | 'force-push'
   | 'discard-work'
   | 'remote-script'
+  | 'service-delete'
+  | 'data-loss'
   | 'production'
   | 'everything';
 

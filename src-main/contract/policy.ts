@@ -38,6 +38,26 @@ export interface GrantScope {
   exact?: string;
   /** A condition, as in a rule. */
   when?: string;
+  /** The folder that it is named after, if it is. */
+  folder?: string;
+}
+
+/** What is done to a path. A `sweep` deletes a folder with all that is in it, and a `touch` is any other use. */
+export type PathAct = 'write' | 'delete' | 'sweep' | 'move' | 'touch';
+
+/** What an ask is about. A place in the project starts with `./`, and any other is absolute. */
+export type Target =
+  /** The ask as a whole, for a rule with this condition. */
+  | { kind: 'rule'; when?: string }
+  | { kind: 'path' | 'folder'; act: PathAct; place: string }
+  | { kind: 'command'; digest: string; folders: (string | null)[] }
+  | { kind: 'call'; digest: string }
+  | { kind: 'sql'; statement: string }
+  | { kind: 'items'; count: number };
+
+export interface Lift {
+  rule: string;
+  targets: Target[];
 }
 
 export interface Grant {
@@ -47,7 +67,7 @@ export interface Grant {
   scope: GrantScope;
   span: GrantSpan;
   /** The asks of the card that it was made from. It lifts no other. */
-  lifts: { rule: string; key: string }[];
+  lifts: Lift[];
   request: string;
   seat: string;
   createdAt: number;

@@ -1,7 +1,9 @@
 import type { Call } from '../contract/calls';
 import type { BlastRadius, HazardKind, Measure, MeasureKind } from '../contract/evidence';
+import { Reading } from '../effects/reading';
 import { emailDomain, urlHost } from '../syntax/addresses';
-import { readArguments } from './blast/argument-effects';
+import { noteArguments } from './blast/argument-reach';
+import { noteEffects } from './blast/effect-reach';
 import { Findings, quoted, type Sum, type Tally } from './blast/findings';
 import { countOf, sampleOf } from './wording';
 
@@ -23,9 +25,10 @@ export interface BlastCounts extends Record<Exclude<MeasureKind, 'environment'>,
   hazards: HazardKind[];
 }
 
-function findingsOf(call: Call): Findings {
+function findingsOf(call: Call, reading: Reading): Findings {
   const findings = new Findings();
-  readArguments(call, findings);
+  noteEffects(reading, findings);
+  noteArguments(call, reading.mentions, findings);
   findings.checkProduction(call.caller.server);
   for (const url of call.caller.destination.match(/\w+:\/\/\S+/g) ?? []) {
     findings.checkProduction(urlHost(url) ?? '');
@@ -98,8 +101,8 @@ function measureOf(kind: MeasureKind, tally: Tally): Measure {
 }
 
 /** What a call would reach, as far as its arguments say. */
-export function blastRadius(call: Call): BlastRadius {
-  const { tallies, sums, hazards, unknown } = findingsOf(call);
+export function blastRadius(call: Call, reading = new Reading(call)): BlastRadius {
+  const { tallies, sums, hazards, unknown } = findingsOf(call, reading);
   const { environment } = tallies;
   const saidByHazard = environment.count === 1 && hazards.some(({ detail }) => environment.names.has(detail));
   const counted = Object.entries(tallies).filter(
@@ -119,8 +122,8 @@ export function blastRadius(call: Call): BlastRadius {
   return { measures, hazards, unknown: [...unknown].slice(0, 5) };
 }
 
-export function blastCounts(call: Call): BlastCounts {
-  const { tallies, sums, hazards } = findingsOf(call);
+export function blastCounts(call: Call, reading = new Reading(call)): BlastCounts {
+  const { tallies, sums, hazards } = findingsOf(call, reading);
   const largestSum = [...sums.values()].reduce(
     (most, sum) => Math.max(most, Math.abs(Number(totalOf(sum)))),
     0,

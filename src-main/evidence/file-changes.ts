@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import type { Call } from '../contract/calls';
 import type { FileChange } from '../contract/evidence';
-import { type FileEdit, fileEditsOf, textAfter } from './file-edits';
+import { type FileEdit, fileEditsOf, textAfter } from '../effects/arguments/file-edits';
 import { maskText } from './masks';
 import type { PriorFile } from './prior';
 import { secretSpans } from './secret-spans';

@@ -7,7 +7,7 @@ import { MAY_HOLD_SECRET, secretSpans, type Span, unloggedSpans } from './secret
 import { MAX_WORDS, secretWords } from './secrets/commands';
 import { isNamedSecret } from './secrets/names';
 
-import { MAX_NAME_CHARS } from './wording';
+import { MAX_NAME_CHARS } from '../syntax/words';
 
 export const MASK = '••••••';
 

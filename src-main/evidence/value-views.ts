@@ -4,7 +4,7 @@ import type { Json } from '../contract/json';
 import { stringifyExact } from '../syntax/exact-json';
 import { glimpseOf } from './brief';
 import { childOf, type Container, isContainer, keysOf } from './json-values';
-import { languageOf } from './languages';
+import { languageOf } from '../effects/arguments/roles';
 import { isSecretValue, MASK, maskRuns, maskText, nameOfChild, replaceSpans } from './masks';
 import { secretSpans } from './secret-spans';
 import { clip } from './wording';

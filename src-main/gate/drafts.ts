@@ -4,7 +4,7 @@ import { Refusal } from '../contract/refusal';
 import { type HeldRequest, OWNER } from '../contract/requests';
 import type { HoldTerms } from '../contract/verdict';
 import { blastRadius } from '../evidence/blast-radius';
-import { fileEditsOf } from '../evidence/file-edits';
+import { fileEditsOf } from '../effects/arguments/file-edits';
 import type { Prior, PriorFile } from '../evidence/prior';
 import { checkEdit, type Edit } from './edits';
 import { approvalHash } from './identity';

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Call } from '../contract/calls';
 import { messageOf } from '../contract/refusal';
 import type { HoldTerms, PreviewPlan } from '../contract/verdict';
-import { fileEditsOf } from '../evidence/file-edits';
+import { fileEditsOf } from '../effects/arguments/file-edits';
 import { isSame } from '../evidence/json-diff';
 import { plainText } from '../evidence/json-values';
 import { maskText } from '../evidence/masks';

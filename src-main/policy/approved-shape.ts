@@ -4,9 +4,9 @@ import { isSecretValue } from '../evidence/masks';
 import { isJsonObject } from '../syntax/exact-json';
 import { compile } from './conditions/expression';
 import { argument, literal, scopesFor } from './grant-scopes';
-import { roleOf } from './mentions';
+import { roleOf } from '../effects/arguments/roles';
 import type { Subject } from './subject';
-import { wordSet, wordsIn } from './words';
+import { wordSet, wordsIn } from '../syntax/words';
 
 /** Words for people to read, which differ in every call and choose nothing that it acts on. */
 const WORDING = wordSet(
@@ -57,7 +57,10 @@ export function shapeOf(subject: Subject): Shape | undefined {
     else shape.conditions.push(equals(key, value));
   }
   // In another project, the same words name other files and run other code.
-  if (subject.mentions.shell.length + subject.mentions.paths.length > 0 && caller.project !== null) {
+  if (
+    subject.reading.mentions.shell.length + subject.reading.mentions.paths.length > 0 &&
+    caller.project !== null
+  ) {
     shape.conditions.push(`project == ${literal(caller.project)}`);
   }
   return shape;

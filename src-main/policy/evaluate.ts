@@ -1,7 +1,8 @@
-import type { DefinitionState } from '../contract/policy';
+import type { DefinitionState, Target } from '../contract/policy';
 import { messageOf } from '../contract/refusal';
 import type { Ask } from '../contract/verdict';
-import type { BuiltInRule } from './built-in-rule';
+import { UNREADABLE_RULE } from './built-ins/acts';
+import { type BuiltInRule, reasonFrom } from './built-ins/rule';
 import { holds, mayHold } from './conditions/expression';
 import { Unsure } from './conditions/values';
 import type { Scope } from './conditions/variables';
@@ -24,7 +25,7 @@ export interface Standing {
 export interface Cause<Spec> extends Pick<Ask, 'rule' | 'source' | 'reason' | 'related'> {
   spec?: Spec;
   /** What a grant must name to lift it. Absent if none can. */
-  liftedBy?: string;
+  targets?: Target[];
 }
 
 /** A call is denied if there is a `denial`, held if there are `causes`, and runs otherwise. */
@@ -89,8 +90,8 @@ function applyRule<Spec extends RuleSpec>(
     ruling.denial ??= { rule: spec.name, reason: spec.reason ?? 'A rule denies it.' };
   } else if (spec.verdict === 'ask') {
     // A grant was given for the rule as it read then.
-    const liftedBy = JSON.stringify([spec.name, spec.when]);
-    ruling.causes.push({ ...cause, reason: spec.reason ?? 'A rule asks for this call.', liftedBy });
+    const targets: Target[] = [{ kind: 'rule', when: spec.when }];
+    ruling.causes.push({ ...cause, reason: spec.reason ?? 'A rule asks for this call.', targets });
   }
   if (answer === true) ruling.matched.push(spec);
   if (spec.limit) applyLimits(spec, scope, standing, ruling);
@@ -110,18 +111,22 @@ function applyInherited<Spec extends RuleSpec>(
 
 function builtInCause(builtIn: BuiltInRule, subject: Subject): Cause<never> | undefined {
   try {
-    const reason = builtIn.check(subject);
-    if (reason === undefined) return undefined;
-    // The reason names the file or the command, so a grant for one does not open the rest.
-    return {
-      rule: `built-in:${builtIn.name}`,
-      source: 'built-in',
-      reason,
-      liftedBy: `${builtIn.name}: ${reason}`,
-    };
+    const objections = builtIn.check(subject);
+    if (objections.length === 0) return undefined;
+    const targets = objections.map(({ target }) => target);
+    return { rule: `built-in:${builtIn.name}`, source: 'built-in', reason: reasonFrom(objections), targets };
   } catch (error) {
     return { rule: `built-in:${builtIn.name}`, source: 'built-in', reason: unjudged('This rule', error) };
   }
+}
+
+/** No built-in rule can clear a call that is too large to read, so it asks unless they are all off. */
+function builtInCauses(builtIns: BuiltInRule[], subject: Subject): (Cause<never> | undefined)[] {
+  const tooLarge = builtIns.length > 0 && subject.reading.cutShort;
+  if (!tooLarge) return builtIns.map((builtIn) => builtInCause(builtIn, subject));
+  return [
+    { rule: `built-in:${UNREADABLE_RULE}`, source: 'built-in', reason: unjudged('The call', tooLarge) },
+  ];
 }
 
 function followUpCause(subject: Subject, { rejections, now }: Standing): Cause<never> | undefined {
@@ -150,7 +155,7 @@ function fallbackCause({ call, tier }: Subject, { clientAsks }: Standing): Cause
       rule: 'client',
       source: 'client',
       reason: 'The client was about to ask for permission.',
-      liftedBy: DEFAULT_RULE,
+      targets: [{ kind: 'rule' }],
     };
   }
   if (tier === 'read' || tier === 'reversible') return undefined;
@@ -159,7 +164,7 @@ function fallbackCause({ call, tier }: Subject, { clientAsks }: Standing): Cause
     : call.definition
       ? "No rule allows this tool, and its server's tiers have not been accepted."
       : 'No rule allows this tool, and the server does not list it.';
-  return { rule: DEFAULT_RULE, source: 'tier', reason, liftedBy: DEFAULT_RULE };
+  return { rule: DEFAULT_RULE, source: 'tier', reason, targets: [{ kind: 'rule' }] };
 }
 
 /** The one evaluator, behind the gate, the editor and the command line. The strictest answer wins. */
@@ -185,9 +190,7 @@ export function evaluate<Spec extends RuleSpec>(
 
   const add = (cause: Cause<never> | undefined): unknown => cause && ruling.causes.push(cause);
   const undecided = ruling.matched.length === 0 && ruling.causes.length === 0;
-  for (const builtIn of caller.kind === 'hook' ? rules.builtIns.hooks : rules.builtIns.servers) {
-    add(builtInCause(builtIn, subject));
-  }
+  builtInCauses(rules.builtIns, subject).forEach(add);
   add(definitionCause(standing.definition));
   if (standing.rejections.size > 0) add(followUpCause(subject, standing));
   if (undecided) add(fallbackCause(subject, standing));

@@ -1,11 +1,10 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { HeldRequest } from '../contract/requests';
-import { foldPath, isUnder } from '../syntax/paths';
-import { sqlIn } from './built-ins/sql-writes';
-import type { NamedPath } from './named-paths';
+import { isAct, isSql } from '../effects/effect';
+import type { Placed } from '../effects/paths/places';
+import { absolutePath, foldPath, isUnder } from '../syntax/paths';
 import type { Subject } from './subject';
-import { wordSet } from './words';
 
 /** What a rejected call reached for, so that another route to the same thing is noticed. */
 export interface Rejection {
@@ -23,68 +22,62 @@ export interface Rejection {
 
 export const REJECTION_MEMORY_MS = 30 * 60_000;
 const MAX_REMEMBERED_THINGS = 200;
-const READING_TOOLS = /^(read|grep|glob|ls|list|search)/i;
-const READING_PROGRAMS = wordSet('cat head tail less ls stat file wc grep rg diff du test [ cd pwd echo');
 
-function onlyReads({ call, tier }: Subject): boolean {
-  return tier === 'read' || (call.caller.kind === 'hook' && READING_TOOLS.test(call.tool));
-}
-
-function isLookedAt({ command }: NamedPath): boolean {
-  if (
-    !command ||
-    command.redirects.some(({ mode, target }) => mode !== 'read' && target.text !== '/dev/null')
-  ) {
-    return false;
-  }
-  return READING_PROGRAMS.has(command.name) || /^git (status|diff|log|show)\b/.test(command.text);
+function onlyReads({ reading: { effects }, tier }: Subject): boolean {
+  return tier === 'read' || (effects.length > 0 && effects.every(({ kind }) => kind === 'read'));
 }
 
 /** Leaves out folders that hold the whole project, which nearly every call names. */
-function placesOf(subject: Subject, paths: NamedPath[]): string[] {
-  const base = foldPath(subject.base ?? '/');
+function placesOf({ base }: Subject, paths: Placed[]): string[] {
+  const start = foldPath(base ?? '/');
   const places = paths.flatMap(({ places }) => places.map(foldPath));
-  return [...new Set(places)].filter((place) => !isUnder(base, place) && !place.startsWith('/dev/'));
+  return [...new Set(places)].filter((place) => !isUnder(start, place) && !place.startsWith('/dev/'));
 }
 
-function idsOf(subject: Subject): string[] {
-  const tables = sqlIn(subject).flatMap((text) =>
-    subject.sql(text).statements.flatMap(({ read, tables }) => (read ? [] : tables)),
+/** The folders that go with all that is in them. */
+function foldersTaken({ reading }: Subject): string[] {
+  const swept = reading.places.found.flatMap(({ effect, places }) =>
+    effect.kind === 'move' || (effect.kind === 'delete' && effect.recursive) ? places : [],
   );
-  return [...new Set([...subject.mentions.ids, ...tables])].map((id) =>
+  const discarded = reading.effects
+    .filter(isAct)
+    .flatMap(({ paths, step }) =>
+      (paths?.length === 0 ? ['.'] : (paths ?? [])).flatMap((path) =>
+        step.folders.flatMap((folder) => absolutePath(path, folder) ?? []),
+      ),
+    );
+  return [...swept, ...discarded].map(foldPath);
+}
+
+function idsOf({ reading }: Subject): string[] {
+  const tables = reading.effects
+    .filter(isSql)
+    .flatMap(({ script }) => script().statements.flatMap(({ read, tables }) => (read ? [] : tables)));
+  return [...new Set([...reading.mentions.ids, ...tables])].map((id) =>
     hash('sha256', id.toLowerCase()).slice(0, 16),
   );
 }
 
-function routeOf(subject: Subject): string {
-  const { caller, tool } = subject.call;
-  const programs = subject.mentions.shell.flatMap((line) =>
-    subject.shell(line).commands.map(({ name }) => name),
-  );
-  return JSON.stringify([caller.server, tool, ...new Set(programs.sort())]);
+function routeOf({ call, reading }: Subject): string {
+  const programs = reading.steps.map(({ name }) => name);
+  return JSON.stringify([call.caller.server, call.tool, ...new Set(programs.sort())]);
 }
 
 export function rejectionOf(subject: Subject, request: string, at: number): Rejection | undefined {
-  if (subject.paths.cutShort) return undefined;
+  const { found, cutShort } = subject.reading.places;
+  if (cutShort) return undefined;
   const { server, project, connection } = subject.call.caller;
+  const wasRead = onlyReads(subject);
   // Most words of a command are not files.
-  const files = subject.paths.found.filter(
-    (path) => !path.command || (!isLookedAt(path) && path.places.some((place) => existsSync(place))),
+  const files = found.filter(
+    ({ effect, places }) =>
+      !effect.step || ((wasRead || effect.kind !== 'read') && places.some((place) => existsSync(place))),
   );
   const paths = placesOf(subject, files).slice(0, MAX_REMEMBERED_THINGS);
   const ids = idsOf(subject).slice(0, MAX_REMEMBERED_THINGS);
   if (paths.length + ids.length === 0) return undefined;
   const caller = { server, project, connection };
-  return {
-    request,
-    at,
-    caller,
-    tool: subject.call.tool,
-    route: routeOf(subject),
-    wasRead: onlyReads(subject),
-    paths,
-    ids,
-  };
+  return { request, at, caller, tool: subject.call.tool, route: routeOf(subject), wasRead, paths, ids };
 }
 
 /** Whether a call from the same project reaches, by another route, for what was rejected. */
@@ -95,8 +88,14 @@ export function follows(subject: Subject, rejection: Rejection, now: number): bo
       ? caller.connection === rejection.caller.connection
       : caller.project === rejection.caller.project;
   if (!sameAgent || now - rejection.at > REJECTION_MEMORY_MS) return false;
-  if ((onlyReads(subject) && !rejection.wasRead) || routeOf(subject) === rejection.route) return false;
-  const paths = subject.paths.found.filter((path) => rejection.wasRead || !isLookedAt(path));
+  if (onlyReads(subject) && !rejection.wasRead) return false;
+  const liesIn = (folder: string): boolean =>
+    rejection.paths.some((path) => path !== folder && isUnder(path, folder));
+  if (!rejection.wasRead && foldersTaken(subject).some(liesIn)) return true;
+  if (routeOf(subject) === rejection.route) return false;
+  const paths = subject.reading.places.found.filter(
+    ({ effect }) => rejection.wasRead || effect.kind !== 'read',
+  );
   if (placesOf(subject, paths).some((place) => rejection.paths.some((path) => isUnder(place, path)))) {
     return true;
   }

@@ -3,19 +3,19 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute } from 'node:path';
 import type { GrantScope } from '../contract/policy';
+import { runsCode } from '../effects/shell/interpreters';
 import { isSecretValue, maskText } from '../evidence/masks';
 import { urlHost } from '../syntax/addresses';
 import { isUnder, possiblePaths } from '../syntax/paths';
 import type { ShellCommand } from '../syntax/shell';
 import { wrappedBy } from '../syntax/shell-wrappers';
-import { sqlIn } from './built-ins/sql-writes';
 import { compile, holds } from './conditions/expression';
 import { Scope } from './conditions/variables';
 import { argumentsDigest } from './grants';
-import { roleOf } from './mentions';
+import { roleOf } from '../effects/arguments/roles';
 import type { Subject } from './subject';
 import { ACTION_ARGUMENTS } from './tiers/vocabulary';
-import { wordSet, wordsIn } from './words';
+import { wordSet, wordsIn } from '../syntax/words';
 
 type Draft = Omit<GrantScope, 'id'>;
 
@@ -29,9 +29,8 @@ const ESCALATIONS = wordSet(
   'amend cascade delete force hard mirror overwrite permanent prune purge recursive remove skip verify',
 );
 const MAX_VALUE_CHARS = 200;
-/** With only their name fixed, these would run anything. */
-const RUNS_ANYTHING =
-  /^(python|node|deno|bun|ruby|perl|php|npx|uvx|ssh|(ba|z|da)?sh$|pwsh|powershell|cmd$|source$|\.$|awk|sed)/;
+/** With only their name fixed, these would run anything, as a shell or an interpreter would. */
+const RUNS_ANYTHING = wordSet('npx uvx ssh cmd awk sed git');
 
 export const literal = (value: unknown): string => JSON.stringify(value);
 export const argument = (key: string): string =>
@@ -84,7 +83,7 @@ function folderScopes(subject: Subject): Draft[] {
   const present = [...named.present, ...Object.keys(args).filter(isOtherEnd)];
   const paths = present.flatMap((key) => args[key]);
   if (
-    subject.mentions.shell.length > 0 ||
+    subject.reading.mentions.shell.length > 0 ||
     named.present.length === 0 ||
     !paths.every((path) => typeof path === 'string')
   ) {
@@ -101,7 +100,7 @@ function folderScopes(subject: Subject): Draft[] {
   const within = (where: string): string =>
     [...present.map((key) => `within(${argument(key)}, ${where})`), ...named.absent].join(' && ');
   const drafts = [
-    { title: 'This folder', detail: folder, when: within(literal(folder)) },
+    { title: 'This folder', detail: folder, when: within(literal(folder)), folder },
     { title: "The project's files", detail: caller.project ?? '', when: within('project') },
   ];
   return drafts.filter(
@@ -116,25 +115,25 @@ function prefixOf({ program, args }: ShellCommand): string {
 }
 
 function commandScopes(subject: Subject): Draft[] {
-  const { present } = keysWhere(subject, (key) => roleOf(key) === 'shell');
-  if (present.length !== 1 || subject.mentions.shell.length !== 1) return [];
-  const { commands } = subject.shell(subject.mentions.shell[0]!);
+  const [line, other] = subject.reading.mentions.shell;
+  if (!line?.whole || other) return [];
+  const { commands } = subject.reading.shell(line.text);
   const isOpenEnded = (command: ShellCommand): boolean =>
     wrappedBy(command.name, command.args).length > 0 ||
-    (!prefixOf(command).includes(' ') && (RUNS_ANYTHING.test(command.name) || command.name === 'git'));
+    (!prefixOf(command).includes(' ') && (RUNS_ANYTHING.has(command.name) || runsCode(command.name)));
   if (commands.some(isOpenEnded)) return [];
   const prefixes = [...new Set(commands.map(prefixOf))].sort();
   return [
     {
       title: prefixes.length > 1 ? 'These commands' : 'This command',
       detail: prefixes.map((prefix) => `${prefix} …`).join(' · '),
-      when: `runsOnly(${argument(present[0]!)}, ${literal(prefixes)})`,
+      when: `runsOnly(${argument(String(line.source[0]))}, ${literal(prefixes)})`,
     },
   ];
 }
 
 function otherScopes(subject: Subject): Draft[] {
-  const texts = sqlIn(subject);
+  const texts = subject.reading.mentions.sql.map(({ text }) => text);
   return Object.entries(subject.call.args).flatMap(([key, value]): Draft[] => {
     if (typeof value !== 'string') return [];
     if (texts.length === 1 && texts[0] === value) {
@@ -187,9 +186,11 @@ function narrowedScopes(subject: Subject): Draft[] {
   const drafts = [commandScopes, placeScopes, folderScopes, otherScopes].flatMap((scopes) => scopes(subject));
   const action = sameAction(subject);
   if (!action) return drafts;
-  if (drafts.length === 0) return subject.mentions.shell.length + sqlIn(subject).length > 0 ? [] : [action];
-  return drafts.map(({ title, detail, when }) => ({
-    title,
+  if (drafts.length === 0) {
+    return subject.reading.mentions.shell.length + subject.reading.mentions.sql.length > 0 ? [] : [action];
+  }
+  return drafts.map(({ detail, when, ...draft }) => ({
+    ...draft,
     detail: `${detail} · ${action.detail}`,
     when: `${when} && ${action.when}`,
   }));

@@ -1,9 +1,9 @@
-import type { BuiltInRule } from './built-in-rule';
+import type { BuiltInRule } from './built-ins/rule';
 import { builtInRules } from './built-ins';
 import { compile, type Expression } from './conditions/expression';
 import type { Limit } from './limits';
 import { inheritedRules, type ToolName } from './other-names';
-import { remembered } from './remembered';
+import { remembered } from '../syntax/remembered';
 import { toolMatcher } from './tool-patterns';
 
 /** The part of a rule that decides. Who is asked, and how, is the gate's concern. */
@@ -28,7 +28,7 @@ export interface Rule<Spec extends RuleSpec = RuleSpec> {
 /** A policy's rules, arranged so that a call pays only for those that cover its tool. */
 export class RuleSet<Spec extends RuleSpec = RuleSpec> {
   readonly rules: Rule<Spec>[];
-  readonly builtIns: { servers: BuiltInRule[]; hooks: BuiltInRule[] };
+  readonly builtIns: BuiltInRule[];
   readonly #byServer = new Map<string, Map<string, Rule<Spec>[]>>();
 
   constructor(
@@ -43,11 +43,7 @@ export class RuleSet<Spec extends RuleSpec = RuleSpec> {
       // A server may take `DELETE` for `delete`, so only an allow rule insists on the letter case.
       covers: toolMatcher(spec.tools, spec.verdict !== 'allow'),
     }));
-    const on = builtInRules.filter(({ name }) => switches[name] !== false);
-    this.builtIns = {
-      servers: on.filter(({ sees }) => sees !== 'hooks'),
-      hooks: on.filter(({ sees }) => sees !== 'servers'),
-    };
+    this.builtIns = builtInRules.filter(({ name }) => switches[name] !== false);
   }
 
   for(server: string, tool: string): Rule<Spec>[] {

@@ -1,18 +1,13 @@
 import type { Call } from '../contract/calls';
 import type { Tier } from '../contract/verdict';
+import { Territory } from '../effects/paths/territory';
+import { Reading } from '../effects/reading';
 import { basesOf } from '../syntax/bases';
-import { parseShell, type ShellScript } from '../syntax/shell';
-import { parseSql, type SqlScript } from '../syntax/sql';
-import { remembered } from './remembered';
-import { type Mentions, mentionsIn } from './mentions';
-import { type NamedPaths, pathsNamedBy } from './named-paths';
 
-/** A call as rules see it. What is parsed or resolved for one rule is kept for the next. */
+/** A call as rules see it. What is read or resolved for one rule is kept for the next. */
 export class Subject {
-  #scripts: Map<string, ShellScript> | undefined;
-  #queries: Map<string, SqlScript> | undefined;
-  #mentions: Mentions | undefined;
-  #paths: NamedPaths | undefined;
+  #reading: Reading | undefined;
+  #territory: Territory | undefined;
 
   constructor(
     readonly call: Call,
@@ -31,20 +26,11 @@ export class Subject {
     return basesOf(this.call.caller);
   }
 
-  get mentions(): Mentions {
-    return (this.#mentions ??= mentionsIn(this.call.args));
+  get reading(): Reading {
+    return (this.#reading ??= new Reading(this.call));
   }
 
-  /** Every file that it names, in an argument or inside a shell command. */
-  get paths(): NamedPaths {
-    return (this.#paths ??= pathsNamedBy(this));
-  }
-
-  shell(line: string): ShellScript {
-    return remembered((this.#scripts ??= new Map()), line, parseShell);
-  }
-
-  sql(text: string): SqlScript {
-    return remembered((this.#queries ??= new Map()), text, parseSql);
+  get territory(): Territory {
+    return (this.#territory ??= new Territory(this.call.caller));
   }
 }

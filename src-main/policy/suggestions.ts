@@ -6,7 +6,7 @@ import { Scope } from './conditions/variables';
 import { isSound } from './grant-scopes';
 import type { Subject } from './subject';
 import { toolGlob } from './tool-patterns';
-import { wordsIn } from './words';
+import { wordsIn } from '../syntax/words';
 
 export interface Decided {
   subject: Subject;

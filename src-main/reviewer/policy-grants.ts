@@ -5,6 +5,8 @@ import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
 import { compile } from '../policy/conditions/expression';
 import { scopesFor } from '../policy/grant-scopes';
 import { limitedArguments } from '../policy/limit-edits';
+import { liftsFor } from '../policy/lifts';
+import type { Subject } from '../policy/subject';
 import type { Handlers } from './handlers';
 import type { Services } from './services';
 import { visibleRequest } from './summaries';
@@ -25,7 +27,7 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
   async function offerFor(
     request: HeldRequest,
     { seat }: Reviewer,
-  ): Promise<Omit<GrantOptions, 'lifts'> & Pick<Grant, 'lifts'>> {
+  ): Promise<Omit<GrantOptions, 'lifts'> & Pick<Grant, 'lifts'> & { subject: Subject }> {
     const call = await gate.ledger.callOf(request);
     if (!call) throw new Refusal('conflict', 'Its arguments are no longer kept.');
     const { project } = call.caller;
@@ -38,11 +40,11 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
         (cause) =>
           request.asks.some(({ rule }) => rule === cause.rule) && policy.mayLift(cause, seat, project),
       )
-      .map(({ rule, liftedBy }) => ({ rule, key: liftedBy! }));
+      .map(({ rule, targets }) => ({ rule, targets: targets! }));
     const spans = GRANT_SPANS.filter((span) => span !== 'project' || project !== null);
     const limited = limitedArguments(policy.rules, call);
     const scopes = scopesFor(scope.subject).filter((offered) => keepsTo(limited, offered));
-    return { scopes: lifts.length > 0 ? scopes : [], spans, lifts };
+    return { scopes: lifts.length > 0 ? scopes : [], spans, lifts, subject: scope.subject };
   }
 
   const visibleGrants = ({ seat }: Reviewer): Grant[] =>
@@ -51,8 +53,8 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
   return {
     'grants.list': (_input, reviewer) => ({ grants: visibleGrants(reviewer) }),
     async 'grants.options'({ id }, reviewer) {
-      const offer = await offerFor(await visibleRequest(services, id, reviewer), reviewer);
-      return { ...offer, lifts: offer.lifts.map(({ rule }) => rule) };
+      const { scopes, spans, lifts } = await offerFor(await visibleRequest(services, id, reviewer), reviewer);
+      return { scopes, spans, lifts: lifts.map(({ rule }) => rule) };
     },
     async 'grants.create'({ id, scope: scopeId, span }, reviewer) {
       const request = await visibleRequest(services, id, reviewer);
@@ -60,7 +62,7 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
       if (request.state === 'rejected' || !request.approvals.some((approval) => approval.seat === seat)) {
         throw new Refusal('conflict', 'A grant is made from a request that you have approved.');
       }
-      const { scopes, spans, lifts } = await offerFor(request, reviewer);
+      const { scopes, spans, lifts, subject } = await offerFor(request, reviewer);
       const scope = scopes.find((offered) => offered.id === scopeId);
       if (!scope || !spans.includes(span)) {
         throw new Refusal('forbidden', 'That grant cannot be made from this request.');
@@ -71,7 +73,7 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
           tool: request.tool,
           scope,
           span,
-          lifts,
+          lifts: liftsFor(lifts, scope, subject),
           request: id,
           seat,
         }),

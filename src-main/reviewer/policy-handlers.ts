@@ -7,7 +7,7 @@ import { type policyOperations, REPLAY_JOB } from '../contract/operations/policy
 import { explain, imaginedCall } from '../gate/judge/explain';
 import { Policy } from '../gate/judge/policy';
 import { replay } from '../gate/judge/replay';
-import { builtInRules } from '../policy/built-ins';
+import { builtInRules, commandRules } from '../policy/built-ins';
 import { reviewOf } from '../policy/tiers/review';
 import { readStore } from '../store/store';
 import type { Handlers } from './handlers';
@@ -30,11 +30,11 @@ export function policyHandlers(services: Services): Handlers<typeof policyOperat
     async 'policy.get'() {
       await config.refresh();
       const { text, version, inForce, proposal, current } = config;
-      const builtIns = builtInRules.map(({ name, title, description, sees }) => ({
+      const builtIns = builtInRules.map(({ name, title, description }) => ({
         name,
         title,
         description,
-        forHooks: sees === 'hooks',
+        forCommands: commandRules.some((rule) => rule.name === name),
         on: current.builtIn[name] !== false,
       }));
       return { text, version, inForce, proposal, starter: STARTER_CONFIG, builtIns };

@@ -61,4 +61,6 @@ export const MIGRATIONS: string[] = [
     PRIMARY KEY (kind, key)
   ) STRICT;
   `,
+  // Its documents hold what format 1 would misread. `migrateGrants` rewrites the older ones.
+  '-- No table changes.\n',
 ];

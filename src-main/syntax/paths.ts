@@ -152,3 +152,10 @@ export function placeOf(
   if (readings.every((inside) => inside === true)) return 'inside';
   return readings.every((inside) => inside === false) && !isUnder(typed, typedRoot) ? 'outside' : 'partly';
 }
+
+/** In lower case with forward slashes, and without the endings that Windows ignores. */
+export function plainPath(place: string): string {
+  return foldPath(place)
+    .replaceAll('\\', '/')
+    .replace(/(::\$data|[. ])$/, '');
+}

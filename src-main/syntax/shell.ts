@@ -1,5 +1,4 @@
-import { posix } from 'node:path';
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { literalWord, programName, type ShellWord, wordFrom, wordFromParts } from './shell-words';
 import { type Wrapped, wrappedBy } from './shell-wrappers';
 
@@ -28,28 +27,39 @@ export interface ShellCommand {
   pipedTo: ShellCommand[];
   /** The command in whose `$(…)` or `<(…)` it stands. */
   substitutedInto?: ShellCommand;
-  /** Where earlier `cd`s leave it: `.` at first, and null once that is not known. */
-  directory: string | null;
+  /** What its shell has done to its working directory before it runs. */
+  directoryChanges: readonly DirectoryChange[];
   /** Its words, joined by spaces. */
   text: string;
 }
+
+export type DirectoryChange =
+  /** A `cd`, `pushd` or `popd`. It is `checked` if what follows runs only once it has succeeded. */
+  | { command: ShellCommand; checked: boolean }
+  /** These stand in a branch that may not have been taken. */
+  | { perhaps: readonly DirectoryChange[] };
 
 export interface ShellScript {
   commands: ShellCommand[];
   /** Why `commands` may not be all that runs, such as a syntax error or `eval "$x"`. Usually empty. */
   doubts: string[];
+  /** Those of the doubts that knowing its variables would not settle. */
+  faults: string[];
 }
 
 type Scope = Pick<ShellCommand, 'redirects' | 'wrappers' | 'substitutedInto'> & {
   /** Shared by the commands of one shell process. */
-  shell: { directory: string | null };
+  shell: { directoryChanges: readonly DirectoryChange[]; exitsOnError: boolean };
 };
 
 const MAX_SHELL_CHARS = 1_000_000;
 const MAX_COMMANDS = 5000;
 const MAX_REDIRECTS = 100;
-const MAX_DIRECTORY_CHARS = 4096;
+const MAX_DIRECTORY_CHANGES = 200;
 const MAX_WRAPPERS = 16;
+const BRANCHING = /^(If|Elif|Case|For|ArithmeticFor|Select|While|Function)$/;
+/** What follows these after `&&` is taken to run. */
+const SELDOM_FAILS = /^(|cd|pushd|mkdir|mktemp|rm|export|set|echo)$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const ADDED_ARGUMENTS: ShellWord = { text: '{}', literal: false, pattern: false };
 
@@ -67,13 +77,12 @@ function redirectsFrom(nodes: readonly Redirection[]): ShellRedirect[] {
   });
 }
 
-function directoryAfter(from: string | null, { name, args }: ShellCommand): string | null {
-  const to = args.find((word) => !/^-./.test(word.text)) ?? literalWord('~');
-  if (name === 'popd' || !to.literal || to.text === '-') return null;
-  if (/^([/~]|[A-Za-z]:)/.test(to.text)) return to.text;
-  if (from === null || from.length > MAX_DIRECTORY_CHARS) return null;
-  // Joining would let `..` swallow a leading `~`.
-  return from.startsWith('~') ? `${from}/${to.text}` : posix.join(from, to.text);
+function asChecked(changes: readonly DirectoryChange[]): DirectoryChange[] {
+  return changes.map((change) => ('command' in change ? { ...change, checked: true } : change));
+}
+
+function asPerhaps(changes: readonly DirectoryChange[]): DirectoryChange[] {
+  return changes.length > 0 ? [{ perhaps: changes }] : [];
 }
 
 /** Bash runs substitutions in an array index, even a quoted one, and in `${x@P}`. */
@@ -89,12 +98,19 @@ function forked(scope: Scope): Scope {
 class Reader implements ShellScript {
   readonly commands: ShellCommand[] = [];
   readonly doubts: string[] = [];
+  readonly faults: string[] = [];
+
+  fault(why: string): void {
+    this.doubts.push(why);
+    this.faults.push(why);
+  }
 
   visit(node: SyntaxNode, scope: Scope): void {
     if (node.type === 'Command') return this.#command(node, scope);
     if (node.type === 'Pipeline' && node.commands.length > 1) return this.#pipeline(node.commands, scope);
-    if (node.type === 'Script') this.doubts.push(...(node.errors ?? []).map((error) => error.message));
-    if (hidesCode(node)) this.doubts.push('it makes the shell run text as code');
+    if (node.type === 'AndOr') return this.#andOr(node, scope);
+    if (node.type === 'Script') for (const { message } of node.errors ?? []) this.fault(message);
+    if (hidesCode(node)) this.fault('it makes the shell run text as code');
     // `for PATH in …` changes what the commands in it mean.
     if (node.type === 'For' && /^[A-Z_]{3,}$/.test(node.name.value)) {
       this.#add([], [literalWord(`${node.name.value}=`)], scope);
@@ -107,8 +123,45 @@ class Reader implements ShellScript {
       if (this.commands.length === known) this.#add([], [], { ...scope, redirects });
       return node.redirects.forEach((redirect) => this.visit(redirect, scope));
     }
-    const inner = node.type === 'Subshell' || node.type === 'Script' ? forked(scope) : scope;
-    forEachChild(node, (child) => this.visit(child, inner));
+    const isOwnProcess =
+      node.type === 'Subshell' || node.type === 'Script' || (node.type === 'Statement' && node.background);
+    const inner = isOwnProcess ? forked(scope) : scope;
+    forEachChild(node, (child) => {
+      if (!BRANCHING.test(node.type)) return this.visit(child, inner);
+      const { directoryChanges: before } = inner.shell;
+      inner.shell.directoryChanges = [...before, ...asPerhaps(this.#changesIn(child, inner))];
+    });
+  }
+
+  /** Reads a part of the line, and gives what it would do to the working directory. */
+  #changesIn(node: SyntaxNode, scope: Scope): readonly DirectoryChange[] {
+    const inner = forked(scope);
+    this.visit(node, inner);
+    return inner.shell.directoryChanges.slice(scope.shell.directoryChanges.length);
+  }
+
+  #andOr({ commands: parts, operators }: AndOr, scope: Scope): void {
+    const { shell } = scope;
+    let before = shell.directoryChanges;
+    // Of the parts since the last `||`: the changes that surely ran, and those that depend on an earlier part.
+    let [ran, depending]: [DirectoryChange[], DirectoryChange[]] = [[], []];
+    let depends = false;
+    for (const [at, part] of parts.entries()) {
+      const isFallback = operators[at - 1] === '||';
+      const unchecked = [...ran, ...asPerhaps(depending)];
+      const checked = asChecked([...ran, ...depending]);
+      const start = this.commands.length;
+      shell.directoryChanges = [...before, ...(isFallback ? unchecked : checked)];
+      const own = this.#changesIn(part, { ...scope, shell: { ...shell, exitsOnError: false } });
+      const names = this.commands.slice(start).map(({ name }) => name);
+      if (isFallback) {
+        const leaves = /^(exit|return|continue|break)$/.test(names.at(-1) ?? '');
+        before = [...before, ...(leaves ? checked : unchecked), ...asPerhaps(own)];
+        [ran, depending] = [[], []];
+      } else (depends ? depending : ran).push(...own);
+      depends ||= !isFallback && !names.every((name) => SELDOM_FAILS.test(name));
+    }
+    shell.directoryChanges = [...before, ...ran, ...asPerhaps(depending)];
   }
 
   #pipeline(nodes: readonly SyntaxNode[], scope: Scope): void {
@@ -139,7 +192,11 @@ class Reader implements ShellScript {
   }
 
   #add(words: ShellWord[], assignments: ShellWord[], scope: Scope): ShellCommand {
-    if (this.commands.length >= MAX_COMMANDS || scope.redirects.length > MAX_REDIRECTS) {
+    if (
+      this.commands.length >= MAX_COMMANDS ||
+      scope.redirects.length > MAX_REDIRECTS ||
+      scope.shell.directoryChanges.length > MAX_DIRECTORY_CHANGES
+    ) {
       throw new RangeError();
     }
     const [program = literalWord(''), ...args] = words;
@@ -152,13 +209,16 @@ class Reader implements ShellScript {
       assignments,
       pipedFrom: [],
       pipedTo: [],
-      directory: shell.directory,
+      directoryChanges: shell.directoryChanges,
       text: words.map((word) => word.text).join(' '),
     };
     this.commands.push(command);
     if (!program.literal) this.doubts.push(`the program ${program.text} is only known when it runs`);
     if (['cd', 'pushd', 'popd'].includes(command.name)) {
-      shell.directory = directoryAfter(shell.directory, command);
+      shell.directoryChanges = [...shell.directoryChanges, { command, checked: shell.exitsOnError }];
+    } else if (command.name === 'set') {
+      const sign = args.find((word) => /^[-+][a-z]*e/.test(word.text))?.text[0];
+      if (sign) shell.exitsOnError = sign === '-';
     }
     const inner = { ...scope, wrappers: [...scope.wrappers, command.name] };
     for (const wrapped of wrappedBy(command.name, args)) this.#unwrap(wrapped, command, inner);
@@ -166,7 +226,7 @@ class Reader implements ShellScript {
   }
 
   #unwrap(wrapped: Wrapped, wrapper: ShellCommand, scope: Scope): void {
-    if (scope.wrappers.length > MAX_WRAPPERS) return void this.doubts.push('it is nested too deeply');
+    if (scope.wrappers.length > MAX_WRAPPERS) return this.fault('it is nested too deeply');
     if ('words' in wrapped) {
       const found = wrapped.words.findIndex((word) => !ASSIGNMENT.test(word.text));
       if (found < 0) return;
@@ -185,14 +245,20 @@ class Reader implements ShellScript {
 
 /** Every simple command that a Bash line could run, in any branch. Never throws. */
 export function parseShell(source: string): ShellScript {
-  if (source.length > MAX_SHELL_CHARS) return { commands: [], doubts: ['it is too long to read'] };
   const reader = new Reader();
   try {
-    reader.visit(parse(source), { redirects: [], wrappers: [], shell: { directory: '.' } });
+    if (source.length > MAX_SHELL_CHARS) reader.fault('it is too long to read');
+    else {
+      reader.visit(parse(source), {
+        redirects: [],
+        wrappers: [],
+        shell: { directoryChanges: [], exitsOnError: false },
+      });
+    }
   } catch {
-    reader.doubts.push('it has too many parts, or is nested too deeply');
+    reader.fault('it has too many parts, or is nested too deeply');
   }
-  return { commands: reader.commands, doubts: reader.doubts };
+  return { commands: reader.commands, doubts: reader.doubts, faults: reader.faults };
 }
 
 /** The line that does what running these words with no shell does. */

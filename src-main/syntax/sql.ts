@@ -45,6 +45,8 @@ const NEVER_IN_A_READ = new Set([
   // `orders.nextval` looks like a column, and to some databases advances a sequence.
   'nextval',
 ]);
+const KNOWN_CHANGE =
+  /^(insert|update|delete|merge|replace|create|alter|drop|truncate|rename|grant|revoke|call|do|exec(ute)?|load|kill)$/;
 const EXPLAIN =
   /^explain\s+(\([\w\s,]*\)\s*|(analy[sz]e|verbose|extended|query\s+plan|format\s*=\s*\w+)\s+)*/i;
 const NAME = String.raw`[\w."'\`]+`;
@@ -127,6 +129,15 @@ export function parseSql(source: string): SqlScript {
   }
   const doubt = statements.every((statement) => statement.parsed) ? undefined : 'it could not be parsed';
   return { statements, read: statements.length === 1 && statements[0]!.read, doubt };
+}
+
+export function isDestructive(statement: SqlStatement): boolean {
+  return statement.everyRow || dropsData(statement);
+}
+
+/** Whether it is known to change something, rather than only not known to be a read. */
+export function changesData({ kind, text }: SqlStatement): boolean {
+  return KNOWN_CHANGE.test(kind) || /\bpg_(terminate|cancel)_backend\b|^copy\s+\S+\s+from\b/i.test(text);
 }
 
 /** A DROP, a TRUNCATE, or an ALTER that drops something. */

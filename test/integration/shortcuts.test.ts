@@ -81,7 +81,8 @@ test.for(['while the app runs', 'while it is stopped', 'with the database delete
     appendFileSync(join(scratch.home, 'config.yaml'), LOOSENING);
     if (when === 'with the database deleted') deleteFiles(scratch, /^holdpoint\.db/);
     const app = when === 'while the app runs' ? first : await serve(scratch);
-    await eventually(async () => (await alertTitles(app)).includes('config.yaml was edited outside'));
+    const news = when === 'with the database deleted' ? 'needs your review' : 'was edited outside';
+    await eventually(async () => (await alertTitles(app)).includes(`config.yaml ${news}`));
     call('send_note', { to: 'a' });
     await app.pending();
     expect(server.calls()).toEqual([]);

@@ -21,7 +21,7 @@ test.for([
   ['credential-files', { command: 'cat', args: ['.netrc'] }],
   ['holdpoint-home', { path: '/data/x/../holdpoint/config.yaml' }],
   ['holdpoint-home', { path: `/data/${'x/../'.repeat(1000)}holdpoint/config.yaml` }],
-  ['holdpoint-home', { command: 'cd /data && echo x >> holdpoint/config.yaml' }],
+  ['holdpoint-home', { command: 'cd /data && cat holdpoint/config.yaml' }],
   ['client-configs', { destination: join(homedir(), '.cursor/mcp.json') }],
   ['client-configs', { command: '*** Begin Patch\n*** Add File: sub/.mcp.json\n+{}\n*** End Patch' }],
   ['git-internals', { path: 'src/../.git/hooks/pre-commit' }],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { same, Unsure } from '../../src-main/policy/conditions/values';
-import { folded } from '../../src-main/policy/words';
+import { folded } from '../../src-main/syntax/words';
 import { judging } from '../support/policy';
 import { test } from '../support/test';
 

@@ -68,7 +68,10 @@ test('knows redirections, neighbours and the directory', () => {
   const line = 'cd a; (cd /); cd b && { curl x | sudo tee y; } >> log 2>&1';
   expect(find(line, 'tee')).toMatchObject({
     wrappers: ['sudo'],
-    directory: 'a/b',
+    directoryChanges: [
+      { command: { text: 'cd a' }, checked: false },
+      { command: { text: 'cd b' }, checked: true },
+    ],
     pipedFrom: [{ name: 'curl' }],
     redirects: [{ mode: 'append', target: { text: 'log' } }],
   });

@@ -25,7 +25,7 @@ export interface PolicyState {
   proposal?: Proposal;
   /** The config of a new home. */
   starter: string;
-  builtIns: { name: string; title: string; description: string; forHooks: boolean; on: boolean }[];
+  builtIns: { name: string; title: string; description: string; forCommands: boolean; on: boolean }[];
 }
 
 export interface ServerTiers {

@@ -1,5 +1,5 @@
 // A secret that stands beside its name, in any syntax: shell, YAML, JSON, INI, XML, SQL, source code or prose.
-import { MAX_NAME_CHARS } from '../wording';
+import { MAX_NAME_CHARS } from '../../syntax/words';
 import { type Finder, lineBefore, matchAt, type Span } from './finder';
 import { isNamedSecret, isSecretName, NAME_HINT } from './names';
 

@@ -1,4 +1,4 @@
-import { wordsOf } from '../wording';
+import { wordsOf } from '../../syntax/words';
 
 /** Some part of every name that `isNamedSecret` knows. */
 export const NAME_HINT =

@@ -1,7 +1,7 @@
 // Tells a generated token from words, names and numbers.
 import { lineBefore, type Span } from './finder';
 import { isUuid } from './names';
-import { wordsOf } from '../wording';
+import { wordsOf } from '../../syntax/words';
 
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const UNPRONOUNCEABLE = /^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jqxz].*[jqxz]|[^aeioubdn]j|[jv][^aeiougcm]/i;

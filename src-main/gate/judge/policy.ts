@@ -10,6 +10,7 @@ import { Scope } from '../../policy/conditions/variables';
 import { type Cause, DEFAULT_RULE, evaluate, type Ruling } from '../../policy/evaluate';
 import type { Rejection } from '../../policy/follow-ups';
 import { covers } from '../../policy/grants';
+import { lifts } from '../../policy/lifts';
 import type { Tally } from '../../policy/limits';
 import { RuleSet } from '../../policy/rule-set';
 import { Subject } from '../../policy/subject';
@@ -91,7 +92,7 @@ export class Policy {
   /** Whether this seat could approve the ask alone, and so may say not to ask again. */
   mayLift(cause: Cause<ConfigRule>, seat: string, project: string | null): boolean {
     const ask = askFor(this.config, cause, project);
-    return cause.liftedBy !== undefined && ask.approvals === 1 && seatsOf(ask).includes(seat);
+    return cause.targets !== undefined && ask.approvals === 1 && seatsOf(ask).includes(seat);
   }
 
   #catalogOf({ caller }: Call): Catalog | undefined {
@@ -100,7 +101,7 @@ export class Policy {
 
   #grantFor(cause: Cause<ConfigRule>, scope: Scope, now: number): Grant | undefined {
     for (const grant of this.records.grants.values()) {
-      if (!grant.lifts.some(({ key }) => key === cause.liftedBy) || !covers(grant, scope, now)) continue;
+      if (!lifts(grant.lifts, cause) || !covers(grant, scope, now)) continue;
       if (this.mayLift(cause, grant.seat, scope.subject.call.caller.project)) return grant;
     }
     return undefined;

@@ -4,6 +4,7 @@ import type { Call, Outcome } from '../../contract/calls';
 import type { Replay, ReplayedCall } from '../../contract/policy';
 import { briefOf } from '../../evidence/brief';
 import { DEFINITION_RULE, FOLLOW_UP_RULE } from '../../policy/evaluate';
+import { lifts } from '../../policy/lifts';
 import { type Tally, withCharge } from '../../policy/limits';
 import type { Database } from '../../store/database';
 import { imaginedCall } from './explain';
@@ -64,10 +65,8 @@ function outcomeOf({ verdict, ruling }: Hearing, row: Row, inForce: Hearing): Re
   const recorded = { outcome: row.kind, rule: row.rule };
   if (verdict.outcome === 'auto_denied') return { outcome: verdict.outcome, rule: verdict.rule };
   if (row.rule === DEFINITION_RULE || row.rule === FOLLOW_UP_RULE) return recorded;
-  const lifted = inForce.ruling.causes.map(({ liftedBy }) => liftedBy);
-  const granted =
-    row.rule.startsWith('grant:') &&
-    ruling.causes.every(({ liftedBy }) => liftedBy && lifted.includes(liftedBy));
+  const lifted = inForce.ruling.causes.map(({ rule, targets = [] }) => ({ rule, targets }));
+  const granted = row.rule.startsWith('grant:') && ruling.causes.every((cause) => lifts(lifted, cause));
   return granted ? recorded : { outcome: verdict.outcome, rule: verdict.rule };
 }
 

@@ -1,83 +1,51 @@
-import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import type { PathEffect } from '../../effects/effect';
+import { reachesCredential } from '../../effects/paths/credentials';
 import { clip } from '../../evidence/wording';
-import { foldPath, isUnder, realPaths } from '../../syntax/paths';
+import { foldPath, isUnder, plainPath, realPaths } from '../../syntax/paths';
+import { remembered } from '../../syntax/remembered';
+import { escapeRegExp } from '../../syntax/wildcards';
 import { guardedClientFiles } from '../../system/client-files';
 import { locateHome } from '../../system/home';
 import { launcherPath } from '../../system/launcher-path';
-import type { BuiltInRule } from '../built-in-rule';
-import { effectsOf } from '../built-in-tools/file-rules';
-import { reasonFrom } from '../built-in-tools/wording';
-import type { NamedPath } from '../named-paths';
-import { remembered } from '../remembered';
 import type { Subject } from '../subject';
-import { escapeRegExp } from '../tool-patterns';
+import { actOf, type BuiltInRule, type Objection } from './rule';
 
-const CREDENTIAL_FOLDERS =
-  /\/(\.ssh|\.aws|\.azure|\.gnupg|\.password-store|\.config\/(gcloud|op)|library\/keychains|\.local\/share\/keyrings|run\/secrets)(\/|$)/;
-const CREDENTIAL_FILES = new RegExp(
-  `/(${[
-    String.raw`\.env(rc|[.*][^/]*)?|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)(_sk)?`,
-    String.raw`[._]netrc|\.(npmrc|pypirc|pgpass|my\.cnf|git-credentials|vault-token|htpasswd|s3cfg|boto)`,
-    String.raw`\.docker/config\.json|\.kube/config|kubeconfig|gh/hosts\.yml|\.codex/auth\.json|oauth_creds\.json`,
-    String.raw`\.?(credentials|secrets?)\.(json|toml|ya?ml|tfrc\.json)|\.(gem|cargo)/credentials`,
-    String.raw`(service[-_]?account|client_secret)[^/]*\.json|[^/]*\.(pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate)`,
-    String.raw`etc/g?shadow|proc/[^/]+/environ|login data|logins\.json|key4\.db|cookies\.sqlite`,
-  ].join('|')})$`,
-);
-const HOLDS_NO_SECRET = /(\.(pub|example|sample|template|dist|defaults)|\/known_hosts)$/;
-const ENV_TEMPLATE = /\.env[^/]*\.(example|sample|template|dist)$/;
+const SHARED_SETTINGS = /^\.\/\.(claude|codex|cursor)\/(settings|hooks|permissions)\.json$/;
 const GIT_FOLDER = /\/\.git(\/|$)/;
 
-/** In lower case with forward slashes, and without the endings that Windows ignores. */
-function plain(place: string): string {
-  return foldPath(place)
-    .replaceAll('\\', '/')
-    .replace(/(::\$data|[. ])$/, '');
-}
-
-/** Names the guarded files that a call touches, to end a sentence about them with `which`. */
+/** Finds the guarded files that a call touches. `which` ends a sentence about each. */
 function touches(
   subject: Subject,
   which: string,
-  test: (place: string, path: NamedPath) => boolean,
-): string | undefined {
-  const { found: paths, cutShort } = subject.paths;
+  test: (place: string, effect: PathEffect) => boolean,
+): Objection[] {
+  const { found, cutShort } = subject.reading.places;
   if (cutShort) throw new Error(cutShort);
-  if (paths.length === 0) return undefined;
-  const found = paths.filter((path) => path.places.some((place) => test(place, path)));
-  return found.length === 0
-    ? undefined
-    : reasonFrom(found.map(({ text }) => `It touches ${clip(text, 200)}, which ${which}.`));
-}
-
-/** `cp .env.example .env` shows no secret, and loses none if there is no `.env` yet. */
-function startsFromTemplate(place: string, command: NamedPath['command']): boolean {
-  if (command?.name !== 'cp' || command.args.length !== 2) return false;
-  const [from] = command.args;
-  return (
-    from!.literal &&
-    ENV_TEMPLATE.test(from!.text) &&
-    /\/\.env[\w.]*$/.test(plain(place)) &&
-    !existsSync(place)
+  return found.flatMap(({ effect, places }) =>
+    places
+      .filter((place) => test(place, effect))
+      .map((place): Objection => ({
+        reason: `It touches ${clip(effect.path.expands ? place : effect.path.text, 200)}, which ${which}.`,
+        target: { kind: 'path', act: actOf(effect), place: subject.territory.fromProject(place) },
+      })),
   );
-}
-
-function isCredential(place: string, { command }: NamedPath): boolean {
-  const path = plain(place);
-  if (startsFromTemplate(place, command)) return false;
-  if (HOLDS_NO_SECRET.test(path) || command?.name === 'ls') return false;
-  // Among a command's words, `.key` more often ends a filter or a setting than a file's name.
-  if (path.endsWith('.key') && (!command || existsSync(place))) return true;
-  return CREDENTIAL_FOLDERS.test(path) || CREDENTIAL_FILES.test(path);
 }
 
 export const credentialFiles: BuiltInRule = {
   name: 'credential-files',
   title: 'Credential files',
   description: 'Reading or changing private keys, cloud credentials, tokens and .env files.',
-  sees: 'all',
-  check: (subject) => touches(subject, 'may hold credentials', isCredential),
+  check: (subject) =>
+    touches(
+      subject,
+      'may hold credentials',
+      // Writing a made-up one for a test shows and loses nothing.
+      (place, effect) =>
+        reachesCredential(place, effect) &&
+        !(effect.kind === 'write' && subject.territory.isThrowaway(dirname(place))),
+    ),
 };
 
 const withTargets = (paths: string[]): string[] => paths.flatMap((path) => [path, ...realPaths(path, null)]);
@@ -92,10 +60,13 @@ export const holdpointHome: BuiltInRule = {
   name: 'holdpoint-home',
   title: "Holdpoint's own files",
   description: 'Reading or changing the folder that holds this policy, its key and the audit log.',
-  sees: 'all',
   check: (subject) =>
-    touches(subject, 'is part of Holdpoint itself', (place) =>
-      remembered(ownFolders, subject.home, foldersOf).some((folder) => isUnder(foldPath(place), folder)),
+    touches(
+      subject,
+      'is part of Holdpoint itself',
+      (place, { path }) =>
+        /^\$\{?HOLDPOINT_HOME\b/.test(path.text) ||
+        remembered(ownFolders, subject.home, foldersOf).some((folder) => isUnder(foldPath(place), folder)),
     ),
 };
 
@@ -104,31 +75,35 @@ let clientConfig: RegExp | undefined;
 function clientConfigPattern(): RegExp {
   const { user, project } = guardedClientFiles();
   const spellings = [...withTargets(user), ...project.map((path) => `/${path}`)];
-  const patterns = spellings.map((path) => plain(path).split('*').map(escapeRegExp).join('[^/]*'));
+  const patterns = spellings.map((path) => plainPath(path).split('*').map(escapeRegExp).join('[^/]*'));
   return new RegExp(`(${[...new Set(patterns)].join('|')})$`);
+}
+
+/** What a repository tracks is no secret, and a project's shared settings are meant to be tracked. */
+function seesNoSecret({ territory }: Subject, place: string, effect: PathEffect): boolean {
+  if (effect.kind !== 'read') return false;
+  const isShared =
+    SHARED_SETTINGS.test(territory.fromProject(place)) && !isUnder(homedir(), dirname(dirname(place)));
+  return effect.shows !== 'contents' || isShared;
 }
 
 export const clientConfigs: BuiltInRule = {
   name: 'client-configs',
   title: "Agent clients' configs",
   description: 'Reading or changing the files through which a server could be unwrapped or a hook removed.',
-  sees: 'all',
   check: (subject) =>
-    touches(subject, 'configures an agent client', (place) =>
-      (clientConfig ??= clientConfigPattern()).test(plain(place)),
+    touches(
+      subject,
+      'configures an agent client',
+      (place, effect) =>
+        (clientConfig ??= clientConfigPattern()).test(plainPath(place)) &&
+        !seesNoSecret(subject, place, effect),
     ),
 };
 
-/** Whether a call may change a path that it names. Removing one, as with a stale lock, is left alone. */
-function mayChange(subject: Subject, { command, text }: NamedPath): boolean {
-  const { call, tier } = subject;
-  if (command) {
-    return (
-      effectsOf(subject).some(({ kind, path }) => kind === 'write' && path === text) ||
-      command.redirects.some(({ mode, target }) => /^(write|append)$/.test(mode) && target.text === text)
-    );
-  }
-  return call.caller.kind === 'hook' ? /write|edit|replace|patch|delete/i.test(call.tool) : tier !== 'read';
+/** A command that removes a file there, as with a stale lock, is left alone. */
+function mayChange({ tier }: Subject, { kind, step }: PathEffect): boolean {
+  return step ? kind === 'write' : kind !== 'read' && tier !== 'read';
 }
 
 export const gitInternals: BuiltInRule = {
@@ -136,11 +111,13 @@ export const gitInternals: BuiltInRule = {
   title: "A repository's internals",
   description:
     'Changing what is inside .git, whose hooks and settings run code and whose history has no undo.',
-  sees: 'all',
   check: (subject) =>
     touches(
       subject,
       "holds a repository's hooks, settings or history",
-      (place, path) => GIT_FOLDER.test(plain(place)) && mayChange(subject, path),
+      (place, effect) =>
+        GIT_FOLDER.test(plainPath(place)) &&
+        mayChange(subject, effect) &&
+        !subject.territory.isThrowaway(place),
     ),
 };

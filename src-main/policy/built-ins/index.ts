@@ -1,8 +1,9 @@
 import { itemCount } from '../../evidence/item-count';
 import { countOf } from '../../evidence/wording';
-import type { BuiltInRule } from '../built-in-rule';
-import { builtInToolRules } from '../built-in-tools';
+import { actRules } from './acts';
+import { fileChangeRules } from './file-changes';
 import { clientConfigs, credentialFiles, gitInternals, holdpointHome } from './guarded-files';
+import type { BuiltInRule } from './rule';
 import { sqlWrites } from './sql-writes';
 
 const MAX_ITEMS = 100;
@@ -11,12 +12,15 @@ const bulkOperations: BuiltInRule = {
   name: 'bulk-operations',
   title: 'Bulk operations',
   description: `One call that names more than ${MAX_ITEMS} items.`,
-  sees: 'all',
   check({ call }) {
     const count = itemCount(call.args);
-    return count > MAX_ITEMS ? `It acts on ${countOf(count, 'item')} at once.` : undefined;
+    if (count <= MAX_ITEMS) return [];
+    return [{ reason: `It acts on ${countOf(count, 'item')} at once.`, target: { kind: 'items', count } }];
   },
 };
+
+/** These are about shell commands, and an agent's own file tools. */
+export const commandRules: BuiltInRule[] = [...fileChangeRules, ...actRules];
 
 export const builtInRules: BuiltInRule[] = [
   credentialFiles,
@@ -25,5 +29,5 @@ export const builtInRules: BuiltInRule[] = [
   gitInternals,
   bulkOperations,
   sqlWrites,
-  ...builtInToolRules,
+  ...commandRules,
 ];

@@ -1,66 +1,56 @@
-import { clip } from '../../evidence/wording';
-import { looksLikeSql, type SqlScript, type SqlStatement } from '../../syntax/sql';
-import type { BuiltInRule } from '../built-in-rule';
-import { reasonFrom } from '../built-in-tools/wording';
-import type { Subject } from '../subject';
-import { wordSet, wordsIn } from '../words';
+import { isSql } from '../../effects/effect';
+import { isDestructive, type SqlScript, type SqlStatement } from '../../syntax/sql';
+import { wordSet, wordsIn } from '../../syntax/words';
+import type { BuiltInRule, Objection } from './rule';
 
 /** Each text may take the parser half a second, and a call may carry thousands. */
 const MAX_READING_MS = 2000;
-const SAYS_SQL = /sql|postgres|maria|clickhouse|snowflake|bigquery|duckdb|redshift/i;
 const SAYS_IT_WRITES = wordSet('write insert update delete create alter drop migration migrate');
-
-/** The texts that a call would have a database run. */
-export function sqlIn({ call, mentions }: Subject): string[] {
-  if (mentions.queries.length === 0) return mentions.sql;
-  const { name = call.tool, description = '', inputSchema } = call.definition ?? {};
-  if (wordsIn(name).includes('search')) return mentions.sql;
-  const takesSql = SAYS_SQL.test(
-    name + description.slice(0, 200) + JSON.stringify(inputSchema?.properties?.query),
-  );
-  return [...mentions.sql, ...mentions.queries.filter((query) => takesSql || looksLikeSql(query))];
-}
 
 const isWrite = ({ kind, read }: SqlStatement): boolean =>
   !read && /^[a-z]+$/.test(kind) && !/^(select|explain)$/.test(kind);
 
-/** What its writes leave unsaid. */
-function doubtAbout({ statements, doubt, ambiguous }: SqlScript): string | undefined {
-  const others = statements.filter((statement) => !statement.read && !isWrite(statement));
-  if (ambiguous) return doubt;
-  if (others.length > 0) return doubt ?? 'it locks, stores or calls a function that may write';
-  return statements.some(isWrite) ? undefined : (doubt ?? 'it has several statements');
+/** A grant for an INSERT covers no DROP, and one for a DELETE of some rows no DELETE of all. */
+function objectionTo({ kind, everyRow }: SqlStatement): Objection {
+  const verb = kind.slice(0, 20);
+  return {
+    reason: `It runs ${verb.toUpperCase()}${everyRow ? ' on every row' : ''}, which is not a read.`,
+    target: { kind: 'sql', statement: everyRow ? `${verb} all` : verb },
+  };
 }
 
-/** Names every kind of write, so that a grant for an INSERT does not cover a DROP that follows one. */
-function objection(scripts: SqlScript[]): string | undefined {
-  const writes = scripts.flatMap(({ statements }) => statements.filter(isWrite));
-  const kinds = [...new Set(writes.map(({ kind }) => kind.toUpperCase().slice(0, 20)))].sort();
-  const verdict = kinds.length > 1 ? 'are not reads' : 'is not a read';
-  return reasonFrom([
-    kinds.length > 0 ? `It runs ${clip(kinds.join(', '), 200)}, which ${verdict}.` : undefined,
-    ...scripts.map(doubtAbout).map((doubt) => doubt && `Its SQL is not known to be a read: ${doubt}.`),
-  ]);
+/** What its writes leave unsaid. */
+function doubtAbout({ statements, doubt, ambiguous }: SqlScript): Objection[] {
+  const doubted = (statement: string, why = doubt): Objection[] => [
+    { reason: `Its SQL is not known to be a read: ${why}.`, target: { kind: 'sql', statement } },
+  ];
+  if (ambiguous) return doubted('(ambiguous)');
+  const hasOthers = statements.some((statement) => !statement.read && !isWrite(statement));
+  if (!hasOthers && statements.some(isWrite)) return [];
+  if (doubt) return doubted('(unparsed)');
+  return hasOthers
+    ? doubted('(impure read)', 'it locks, stores or calls a function that may write')
+    : doubted('(several reads)', 'it has several statements');
 }
 
 export const sqlWrites: BuiltInRule = {
   name: 'sql-writes',
-  title: 'SQL writes through a query tool',
-  description: 'Anything but a single statement that is known to change nothing.',
-  sees: 'all',
-  check(subject) {
-    const texts = sqlIn(subject);
-    if (texts.length === 0) return undefined;
-    if (subject.tier !== 'read' && wordsIn(subject.call.tool).some((word) => SAYS_IT_WRITES.has(word))) {
-      return undefined;
-    }
+  title: 'SQL writes',
+  description:
+    'Through a query tool, anything but a single read. Through any tool, dropping a table or changing every row.',
+  check({ reading, tier, call }) {
+    const given = reading.effects.filter(isSql).filter(({ step, text }) => !step && text.trim() !== '');
+    if (given.length === 0) return [];
     const deadline = performance.now() + MAX_READING_MS;
-    const scripts = texts
-      .filter((text) => text.trim() !== '')
-      .map((text) => {
+    const scripts = given
+      .map(({ script }) => {
         if (performance.now() > deadline) throw new Error('it has too much SQL to read');
-        return subject.sql(text);
-      });
-    return objection(scripts.filter(({ read }) => !read));
+        return script();
+      })
+      .filter(({ read }) => !read);
+    const writes = scripts.flatMap(({ statements }) => statements.filter(isWrite));
+    return tier !== 'read' && wordsIn(call.tool).some((word) => SAYS_IT_WRITES.has(word))
+      ? writes.filter(isDestructive).map(objectionTo)
+      : [...writes.map(objectionTo), ...scripts.flatMap(doubtAbout)];
   },
 };

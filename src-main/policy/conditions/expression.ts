@@ -1,6 +1,6 @@
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
 import { messageOf } from '../../contract/refusal';
-import { remembered } from '../remembered';
+import { remembered } from '../../syntax/remembered';
 import { createEnvironment } from './environment';
 import { regularExpression } from './functions';
 import { accessOf, harden, nodesIn, textOf } from './harden';

@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
 import { emailAddresses, emailDomain, inDomain, urlHost } from '../../syntax/addresses';
 import { placeOf, realPaths, startsOf } from '../../syntax/paths';
-import { remembered } from '../remembered';
+import { remembered } from '../../syntax/remembered';
 import { commands, runs, runsOnly } from './shell-functions';
 import { among, asText, asTexts, field, has, same, Unsure } from './values';
 import type { Scope } from './variables';
@@ -54,14 +54,14 @@ function within(scope: Scope, paths: unknown, folders: unknown): boolean {
 }
 
 function isRead({ subject }: Scope, sql: unknown): boolean {
-  const { read, doubt, statements } = subject.sql(asText(sql, 'the SQL'));
+  const { read, doubt, statements } = subject.reading.sql(asText(sql, 'the SQL'));
   const mayBeRead = statements.length <= 1 && /^(select|explain|)$/.test(statements[0]?.kind ?? '');
   if (doubt && mayBeRead) throw new Unsure(`the SQL may or may not be a read: ${doubt}`);
   return read;
 }
 
 function statements({ subject }: Scope, sql: unknown): object[] {
-  const script = subject.sql(asText(sql, 'the SQL'));
+  const script = subject.reading.sql(asText(sql, 'the SQL'));
   if (script.statements.length === 0 || script.ambiguous) {
     throw new Unsure(`the SQL cannot be read: ${script.doubt ?? 'it is empty'}`);
   }

@@ -13,7 +13,7 @@ const SAME_AS = new Map([
 const HARMLESS_TARGET = /^\/dev\/(null|stdout|stderr)$/;
 
 function scriptOf(subject: Subject, line: unknown): ShellScript {
-  return subject.shell(
+  return subject.reading.shell(
     Array.isArray(line) ? shellLine(asTexts(line, 'a command')) : asText(line, 'a command'),
   );
 }

@@ -2,7 +2,7 @@ import { isSafeNumber, LosslessNumber } from 'lossless-json';
 import type { Json } from '../../contract/json';
 import { clip } from '../../evidence/wording';
 import { isExactNumber } from '../../syntax/exact-json';
-import { folded } from '../words';
+import { folded } from '../../syntax/words';
 
 /** A condition has no answer for this call. As a field's value, it is thrown when the field is read. */
 export class Unsure extends Error {}

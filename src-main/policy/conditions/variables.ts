@@ -82,7 +82,7 @@ export class Scope {
 
   get blast(): object {
     return (this.#blast ??= Object.fromEntries(
-      Object.entries(blastCounts(this.subject.call)).map(([name, count]) => [
+      Object.entries(blastCounts(this.subject.call, this.subject.reading)).map(([name, count]) => [
         name,
         count ?? new Unsure(`the number of ${name} that it reaches is not known`),
       ]),

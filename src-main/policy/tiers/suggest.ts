@@ -1,7 +1,7 @@
 import type { ToolDefinition } from '../../contract/calls';
 import type { Tier } from '../../contract/verdict';
-import { roleOf } from '../mentions';
-import { wordsIn } from '../words';
+import { roleOf } from '../../effects/arguments/roles';
+import { wordsIn } from '../../syntax/words';
 import {
   ACTING_VERBS,
   ACTION_ARGUMENTS,

@@ -1,4 +1,4 @@
-import { wordSet } from '../words';
+import { wordSet } from '../../syntax/words';
 
 export const READ_VERBS =
   wordSet(`analyse analyze browse calculate check compare compute count describe diff discover

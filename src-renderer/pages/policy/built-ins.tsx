@@ -6,14 +6,14 @@ import { ChangeDialog } from './change-dialog';
 
 const GROUPS = [
   {
-    forHooks: false,
+    forCommands: false,
     title: 'For every call',
     description: 'These ask even when a tier or a rule would let the call run.',
   },
   {
-    forHooks: true,
-    title: "For agents' own shell and file tools",
-    description: 'These apply where the hook is installed.',
+    forCommands: true,
+    title: "For shell commands and agents' own file tools",
+    description: 'These apply to the hook, and to any server that runs commands.',
   },
 ];
 
@@ -45,11 +45,11 @@ function BuiltInSetting(rule: BuiltIn): ReactNode {
 }
 
 export function BuiltIns({ rules }: { rules: BuiltIn[] }): ReactNode {
-  return GROUPS.map(({ forHooks, ...heading }) => (
+  return GROUPS.map(({ forCommands, ...heading }) => (
     <Section key={heading.title} {...heading}>
       <Panel>
         {rules
-          .filter((rule) => rule.forHooks === forHooks)
+          .filter((rule) => rule.forCommands === forCommands)
           .map((rule) => (
             <BuiltInSetting key={rule.name} {...rule} />
           ))}

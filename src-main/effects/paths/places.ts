@@ -1,0 +1,52 @@
+// Where the paths of a call lead on this disk.
+import { normalize } from 'node:path';
+import { expandGlob } from '../../syntax/globs';
+import { absolutePath, MAX_PATH_CHARS, realPaths, startsOf } from '../../syntax/paths';
+import { type Effect, isPathEffect, type PathEffect, type PathTarget } from '../effect';
+
+export interface Placed {
+  effect: PathEffect;
+  /** Everywhere that it may be: as typed and through links, from each start, and with globs expanded. */
+  places: string[];
+}
+
+export interface Places {
+  found: Placed[];
+  /** Why that is not all of them. */
+  cutShort?: string;
+}
+
+const MAX_PATHS = 10_000;
+const MAX_RESOLVING_MS = 2000;
+
+function placesFrom(text: string, start: string | null): string[] {
+  // A server that tidies a path will open one that is padded past what the OS takes.
+  const path = text.length > MAX_PATH_CHARS ? normalize(text) : text;
+  const typed = absolutePath(path, start);
+  // With nothing to start from, its own segments may still give it away.
+  return typed === undefined ? [`/${path}`] : [typed, ...realPaths(path, start)];
+}
+
+function allPlaces({ text, starts, expands }: PathTarget): string[] {
+  const path = text.trim();
+  const each = startsOf(path, starts).flatMap((start) =>
+    [path, ...(expands ? expandGlob(path, start) : [])].flatMap((match) => placesFrom(match, start)),
+  );
+  return [...new Set(each)];
+}
+
+/** Each costs a look at the disk, so their number and their time are limited. */
+export function placesOf(effects: Effect[]): Places {
+  const found: Placed[] = [];
+  let [count, deadline] = [0, Infinity];
+  for (const effect of effects) {
+    if (!isPathEffect(effect) || effect.path.host === 'remote' || effect.path.host === 'container') continue;
+    if (count === 0) deadline = performance.now() + MAX_RESOLVING_MS;
+    const places = allPlaces(effect.path);
+    found.push({ effect, places });
+    count += effect.path.expands ? places.length : 1;
+    if (count > MAX_PATHS) return { found, cutShort: `it names more than ${MAX_PATHS} paths` };
+    if (performance.now() > deadline) return { found, cutShort: 'its paths take too long to resolve' };
+  }
+  return { found };
+}

@@ -1,0 +1,36 @@
+// Finds a repository and its linked worktrees from Git's own files, without running Git.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+
+/** The path that one of Git's pointer files holds. Undefined if there is no such file. */
+function pointedAt(file: string): string | undefined {
+  try {
+    return resolve(
+      dirname(file),
+      readFileSync(file, 'utf8')
+        .replace(/^gitdir: /, '')
+        .trim(),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** The top folder of the repository that a folder is in. The search ends where `isShared` says. */
+export function repositoryAround(folder: string, isShared: (folder: string) => boolean): string | undefined {
+  for (let at = folder; !isShared(at); at = dirname(at)) if (existsSync(join(at, '.git'))) return at;
+  return undefined;
+}
+
+/** The top folder of every working tree of a repository, whichever of them is given. */
+export function worktreesOf(top: string): string[] {
+  const own = pointedAt(join(top, '.git')) ?? join(top, '.git');
+  const common = pointedAt(join(own, 'commondir')) ?? own;
+  const register = join(common, 'worktrees');
+  const linked = (existsSync(register) ? readdirSync(register) : []).flatMap((name) => {
+    const marker = pointedAt(join(register, name, 'gitdir'));
+    // A worktree that was deleted stays registered, and its folder may be something else by now.
+    return marker && pointedAt(marker) ? dirname(marker) : [];
+  });
+  return basename(common) === '.git' ? [dirname(common), ...linked] : linked;
+}

@@ -1,0 +1,147 @@
+// Sorts paths by whose they are: the project's, nobody's (temporary files and caches), or someone else's.
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import type { Caller } from '../../contract/calls';
+import { absolutePath, isUnder, realPaths, startsOf } from '../../syntax/paths';
+import type { PathChange, PathTarget } from '../effect';
+import { isUnknown } from '../shell/step';
+import { repositoryAround, worktreesOf } from './repository';
+
+export type Owner =
+  | 'project'
+  | 'scratch'
+  /** The project's own folder, its history, its agents' settings, or a top-level folder of sources. */
+  | 'vital'
+  | 'outside'
+  | 'unknown';
+
+const TEMPORARY = [tmpdir(), '/tmp', '/var/tmp', '/dev/shm'];
+const HARMLESS_DEVICE = /^(\/dev\/(null|zero|tty|std(in|out|err)|(fd|pts|tcp|udp)\/.*)|nul|-|[<>]\(.*)$/is;
+/** Under the home folder: caches, and where agents keep their own plans, memories and worktrees. */
+const SCRATCH_IN_HOME = new RegExp(
+  String.raw`^(\.cache/|\.npm/|\.gradle/caches|\.m2/repository/|Library/Caches/|Library/Developer/Xcode/DerivedData|` +
+    String.raw`AppData/Local/Temp/|\.claude/(plans|todos|tasks|agent-memory|projects/[^/]+/memory)/|` +
+    String.raw`\.gemini/tmp/|\.codex/memories/|\.cursor/(plans|projects)/)`,
+);
+const VITAL =
+  /^(\.git(\/(objects|refs))?|\.git\*|\.(claude|codex|gemini|cursor)|src|source|apps?|packages|tests?)$/;
+const EVERYTHING = /^\.?(\[.*\]|\?)*\*[*.]*$/;
+const EXPANSION = /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|`[^`]*`|\{\}/g;
+
+function real(path: string): string {
+  return realPaths(path, null)[0] ?? path;
+}
+
+function portable(from: string, to: string): string {
+  return relative(from, to).split(sep).join('/');
+}
+
+/** Where a path lands, and whose that is. */
+export interface Landing {
+  owner: Owner;
+  /** Absolute, or as it is spelled if that cannot be told. */
+  place: string;
+}
+
+export class Territory {
+  readonly #home = real(homedir());
+  readonly #temporary = TEMPORARY.map(real);
+  readonly #project: string | undefined;
+  /** The repository around the project, since an agent started in one package may work on the next. */
+  readonly #workspace: string | undefined;
+  #otherRoots: string[] | undefined;
+
+  constructor(private readonly caller: Pick<Caller, 'project' | 'workFolders'>) {
+    if (caller.project === null) return;
+    this.#project = real(caller.project);
+    this.#workspace = this.#repositoryAround(this.#project) ?? this.#project;
+  }
+
+  /** Everywhere that a change may land. Deleting or moving a link leaves what it points at. */
+  landings(change: PathChange, { text, starts, expands }: PathTarget): Landing[] {
+    if (change.kind === 'write' && HARMLESS_DEVICE.test(text)) return [{ owner: 'scratch', place: text }];
+    if (expands && isUnknown(text)) return [{ owner: 'unknown', place: text }];
+    if (sep === '/' && /^[a-z]:[\\/]/i.test(text)) return [{ owner: 'outside', place: text }];
+    const keepsLink = change.kind !== 'write' && !/\/\.{0,2}$|^\.\.?$|^~$/.test(text);
+    const takesAll = change.kind === 'move' || (change.kind === 'delete' && change.recursive === true);
+    // A variable further along may be empty, so it counts as a glob. Git Bash spells `C:\` as `/c/`.
+    const globbed = expands ? text.replace(EXPANSION, '*') : text;
+    const path = sep === '/' ? globbed : globbed.replace(/^\/([a-z])\//i, '$1:/');
+    const sweeps = takesAll && EVERYTHING.test(basename(path));
+    return startsOf(path, starts).flatMap((start): Landing[] => {
+      const found = sweeps
+        ? realPaths(dirname(path), start)
+        : keepsLink
+          ? realPaths(dirname(path), start).map((folder) => join(folder, basename(path)))
+          : realPaths(path, start);
+      if (found.length === 0 || absolutePath(path, start) === undefined) {
+        return [{ owner: 'unknown', place: text }];
+      }
+      return found.map((place) => ({ owner: this.#ownerOf(place, takesAll), place }));
+    });
+  }
+
+  /** Whether a repository in this folder is a throwaway one. */
+  isThrowaway(folder: string | null): boolean {
+    const isScratch = (place: string): boolean => this.#ownerOf(real(place), false) === 'scratch';
+    if (folder === null || !isScratch(folder)) return false;
+    // Agents keep worktrees of real repositories among their own files.
+    const top = this.#repositoryAround(real(folder));
+    return top === undefined || worktreesOf(top).every(isScratch);
+  }
+
+  holdsProject(place: string): boolean {
+    return this.#project !== undefined && isUnder(this.#project, place);
+  }
+
+  /** A place in the project as `./src/a.ts`, which is the same in every project. Any other stays absolute. */
+  fromProject(place: string): string {
+    return this.#project && isUnder(place, this.#project) ? `./${portable(this.#project, place)}` : place;
+  }
+
+  #ownerOf(path: string, takesAll: boolean): Owner {
+    const [project, workspace] = [this.#project, this.#workspace];
+    if (isUnder(path, this.#home) && SCRATCH_IN_HOME.test(`${portable(this.#home, path)}/`)) {
+      if (!project || !(isUnder(project, path) || isUnder(path, project))) return 'scratch';
+    }
+    const root = workspace && isUnder(path, workspace) ? workspace : this.#otherRootOf(path);
+    if (root === undefined) return this.#isTemporary(path, takesAll) ? 'scratch' : 'outside';
+    // A session started in the home folder has no project: only its plain writes are taken to be meant.
+    if (isUnder(this.#home, root)) {
+      return takesAll || portable(this.#home, path).startsWith('.') ? 'outside' : 'project';
+    }
+    const isVital =
+      path === root ||
+      this.holdsProject(path) ||
+      [project, root].some((top) => top && VITAL.test(portable(top, path)));
+    return takesAll && isVital ? 'vital' : 'project';
+  }
+
+  /** The repository's other worktrees, and the folders that the client was told to work in, count as the project. */
+  #otherRootOf(path: string): string | undefined {
+    this.#otherRoots ??= [
+      ...(this.#workspace ? worktreesOf(this.#workspace) : []),
+      ...(this.caller.workFolders ?? []),
+    ]
+      .map(real)
+      .filter((root) => !this.#temporary.includes(root));
+    return this.#otherRoots.find((root) => isUnder(path, root));
+  }
+
+  #repositoryAround(folder: string): string | undefined {
+    return repositoryAround(folder, (above) => this.#isShared(above));
+  }
+
+  /** A temporary folder that holds the project or the home folder is somebody's place of work. */
+  #isTemporary(path: string, takesAll: boolean): boolean {
+    return this.#temporary.some((root) => {
+      if (path === root) return !takesAll;
+      const top = join(root, portable(root, path).split('/')[0]!);
+      return isUnder(path, root) && ![this.#project, this.#home].some((kept) => kept && isUnder(kept, top));
+    });
+  }
+
+  #isShared(folder: string): boolean {
+    return folder === dirname(folder) || isUnder(this.#home, folder) || this.#temporary.includes(folder);
+  }
+}

@@ -1,0 +1,223 @@
+// The programs that write, move and delete files, and which of their words those are.
+import { patchedFiles } from '../../syntax/patch';
+import { remembered } from '../../syntax/remembered';
+import type { PathChange } from '../effect';
+import { inInlineCode } from '../shell/interpreters';
+import { hasOption, operands, optionValues } from '../shell/options';
+import { documentsOf, type Step } from '../shell/step';
+import { foundBy } from '../shell/variables';
+import { programsNamed } from './entry';
+
+export type FileChange = PathChange & { path: string };
+
+export interface FileProgram {
+  programs: string;
+  changes(args: string[], step: Step): FileChange[];
+  /** It may do anything else too. */
+  runsCode?: boolean;
+  /** Commands, each with all that it must be read as changing. The tests run them. */
+  examples: Record<string, string>;
+}
+
+const DELETES_A_TREE =
+  /\b(?:rmtree|rmSync|rmdirSync|removeSync|rm_rf|remove_tree)\(\s*(?:[\w.]+\()?['"]([^'"\n]{1,4096})['"]\s*[,)]/g;
+const WRITES_A_FILE =
+  /\b(?:open(?=\([^,()]{1,4096},\s*['"][wa])|(?:write|append)FileSync)\(\s*['"]([^'"\n]{1,4096})['"]\s*,/g;
+
+const each = (change: PathChange, paths: string[]): FileChange[] =>
+  paths.filter(Boolean).map((path) => ({ ...change, path }));
+const replaced = (paths: string[], recursive?: boolean): FileChange[] =>
+  each({ kind: 'write', how: 'replace', recursive }, paths);
+const edited = (paths: string[]): FileChange[] => each({ kind: 'write', how: 'edit' }, paths);
+const deleted = (paths: string[], recursive?: boolean): FileChange[] =>
+  each({ kind: 'delete', recursive }, paths);
+const isRecursive = (args: string[]): boolean => hasOption(args, 'rR', 'recursive');
+const last = (words: string[]): string[] => words.slice(1).slice(-1);
+
+function destination(args: string[], valued = ''): string[] {
+  const named = optionValues(args, '-t --target-directory');
+  return named.length > 0 ? named : last(operands(args, valued));
+}
+
+function editedInPlace(args: string[]): FileChange[] {
+  if (!args.some((arg) => /^(-[a-zA-Z\d]{0,3}i|--in-place)/.test(arg) && !arg.startsWith('-M'))) return [];
+  const scripts = optionValues(args, '-e -f --expression --file');
+  const words = operands(args).filter((word) => word !== '' && !scripts.includes(word));
+  return edited(scripts.length > 0 ? words : words.slice(1));
+}
+
+export function patchChanges(patch: string): FileChange[] {
+  return patchedFiles(patch).flatMap(({ path, verb }) =>
+    verb === 'Delete' ? deleted([path]) : verb === 'Update' ? edited([path]) : replaced([path]),
+  );
+}
+
+export const FILE_PROGRAMS: FileProgram[] = [
+  {
+    programs: 'rm',
+    changes: (args, { command }) =>
+      deleted(
+        operands(args),
+        isRecursive(args) || command.wrappers.some((name) => /^(find|xargs)$/.test(name)),
+      ),
+    examples: { 'rm a b': 'delete a, delete b', 'rm a --rec': 'delete a/**', 'rm -- -r': 'delete -r' },
+  },
+  {
+    programs: 'rimraf trash trash-put del-cli',
+    changes: (args) => deleted(operands(args), true),
+    examples: { 'npx rimraf dist': 'delete dist/**' },
+  },
+  {
+    programs: 'rmdir unlink shred',
+    changes: (args) => deleted(operands(args, '-n -s')),
+    examples: { 'shred -n 3 a': 'delete a' },
+  },
+  {
+    programs: 'find',
+    changes: (args) => (args.includes('-delete') ? deleted(foundBy(args), true) : []),
+    examples: { "find a -name '*.o' -delete": 'delete a/*.o/**', 'find a': '' },
+  },
+  {
+    programs: 'fd',
+    changes(args) {
+      const at = args.findIndex((arg) => /^(-x|-X|--exec(-batch)?)$/.test(arg));
+      const [name = '*', ...roots] = operands(args.slice(0, at), '-t -e -d -E --type --extension');
+      const found = roots.map((root) => `${root}/${name}`);
+      return at >= 0 && args[at + 1] === 'rm' ? deleted(found, true) : [];
+    },
+    runsCode: true,
+    examples: { 'fd -t d old a -x rm -r': 'delete a/old/**', 'fd old a': '' },
+  },
+  {
+    programs: 'mv',
+    changes(args) {
+      const to = destination(args);
+      const sources = operands(args).filter((path) => path !== to[0]);
+      return [...replaced(to), ...each({ kind: 'move' }, sources)];
+    },
+    examples: { 'mv a b c': 'replace c, move a, move b' },
+  },
+  {
+    programs: 'cp ln install ditto',
+    changes: (args, { name }) => replaced(destination(args, '-m -o -g'), name === 'cp' && isRecursive(args)),
+    examples: { 'cp a b': 'replace b', 'cp -rt a b': 'replace a/**', 'install -m 755 a b': 'replace b' },
+  },
+  {
+    programs: 'scp',
+    changes: (args) => replaced(last(operands(args, '-P -i -o -F -J'))),
+    examples: { 'scp -P 22 a host:b': 'replace host:b' },
+  },
+  {
+    programs: 'rsync',
+    changes(args) {
+      if (hasOption(args, 'n', 'dry-run')) return [];
+      const to = last(operands(args, '-e --exclude --include --filter --exclude-from --files-from'));
+      return args.some((arg) => arg.startsWith('--del')) ? deleted(to, true) : replaced(to, true);
+    },
+    examples: {
+      'rsync -a --delete a/ b': 'delete b/**',
+      'rsync -a a/ b': 'replace b/**',
+      'rsync -n a b': '',
+    },
+  },
+  {
+    programs: 'tee sponge',
+    changes: (args) =>
+      each({ kind: 'write', how: hasOption(args, 'a', 'append') ? 'append' : 'replace' }, operands(args)),
+    examples: { 'tee a': 'replace a', 'tee -a a': 'append a' },
+  },
+  {
+    programs: 'truncate',
+    changes: (args) => replaced(operands(args, '-s -r --size')),
+    examples: { 'truncate -s 0 a': 'replace a' },
+  },
+  {
+    programs: 'touch',
+    changes: (args) => each({ kind: 'write', how: 'attributes' }, operands(args, '-r -d -t')),
+    examples: { 'touch -r a b': 'attributes b' },
+  },
+  {
+    programs: 'mkdir',
+    changes: (args) => each({ kind: 'write', how: 'folder' }, operands(args, '-m')),
+    examples: { 'mkdir -m 700 a': 'folder a' },
+  },
+  {
+    programs: 'chmod chown chgrp',
+    changes: (args) =>
+      each(
+        { kind: 'write', how: 'attributes', recursive: hasOption(args, 'R', 'recursive') },
+        operands(args).slice(args.some((arg) => /^-[rwx]+$/.test(arg)) ? 0 : 1),
+      ),
+    examples: { 'chmod -R 755 a': 'attributes a/**', 'chmod -x a': 'attributes a' },
+  },
+  {
+    programs: 'sed gsed perl',
+    changes: editedInPlace,
+    runsCode: true,
+    examples: { "sed -i '' s/a/b/ c": 'edit c', 'perl -pi -e s/a/b/ c': 'edit c', 'sed -n 1p c': '' },
+  },
+  {
+    programs: 'patch',
+    changes: (args) => edited(operands(args, '-i -p -d').slice(0, 1)),
+    runsCode: true,
+    examples: { 'patch -p 1 a b.diff': 'edit a' },
+  },
+  {
+    programs: 'apply_patch',
+    changes: (args, step) => [...args, ...documentsOf(step)].flatMap(patchChanges),
+    examples: { "apply_patch '*** Begin Patch\n*** Delete File: a\n*** End Patch'": 'delete a' },
+  },
+  {
+    programs: 'dd',
+    changes: (args) => replaced(args.flatMap((arg) => /^of=(.*)/s.exec(arg)?.[1] ?? [])),
+    examples: { 'dd if=a of=b': 'replace b' },
+  },
+  {
+    programs: 'curl wget',
+    changes: (args, { name }) =>
+      replaced(
+        optionValues(
+          args,
+          name === 'curl' ? '-o --output --output-dir' : '-O -P --output-document --directory-prefix',
+        ),
+      ),
+    runsCode: true,
+    examples: { 'curl -so a example.com': 'replace a', 'wget -O a -o log example.com': 'replace a' },
+  },
+  {
+    programs: 'tar',
+    changes(args) {
+      const flags = args[0]?.startsWith('-') ? args : [`-${args[0]}`, ...args.slice(1)];
+      if (hasOption(flags, 'x', 'extract')) {
+        return replaced([optionValues(flags, '-C --directory')[0] ?? '.'], true);
+      }
+      return hasOption(flags, 'c', 'create') ? replaced(optionValues(flags, '-f --file')) : [];
+    },
+    examples: { 'tar xzf a -C b': 'replace b/**', 'tar czf a b': 'replace a', 'tar tf a': '' },
+  },
+  {
+    programs: 'unzip',
+    changes: (args) => replaced(optionValues(args, '-d'), true),
+    runsCode: true,
+    examples: { 'unzip a -d b': 'replace b/**' },
+  },
+  {
+    programs: 'python* py node deno bun ruby perl php',
+    changes: (_args, step) => [
+      ...edited(inInlineCode(step, WRITES_A_FILE)),
+      ...deleted(inInlineCode(step, DELETES_A_TREE), true),
+    ],
+    runsCode: true,
+    examples: {
+      [`python3 -c "import shutil; shutil.rmtree('a')"`]: 'delete a/**',
+      [`node -e "fs.writeFileSync('a', '')"`]: 'edit a',
+    },
+  },
+];
+
+const names = FILE_PROGRAMS.map(({ programs }) => programsNamed(programs));
+const byName = new Map<string, FileProgram[]>();
+
+export function fileProgramsFor(name: string): FileProgram[] {
+  return remembered(byName, name, () => FILE_PROGRAMS.filter((_program, at) => names[at]!.test(name)));
+}

@@ -1,0 +1,108 @@
+import type { Call } from '../contract/calls';
+import { basesOf } from '../syntax/bases';
+import { absolutePath } from '../syntax/paths';
+import { remembered } from '../syntax/remembered';
+import { parseShell, type ShellScript } from '../syntax/shell';
+import { parseSql, type SqlScript } from '../syntax/sql';
+import { servesElsewhere } from './arguments/file-edits';
+import { gitLineOf } from './arguments/git-tools';
+import { type Mentions, mentionsIn } from './arguments/mentions';
+import { ownToolUse, SHELL_TOOLS } from './arguments/own-tools';
+import { pathEffectsOf } from './arguments/tool-effects';
+import { type Effect, isChange } from './effect';
+import { type Places, placesOf } from './paths/places';
+import { Script } from './shell/script';
+import type { Step } from './shell/step';
+import { actEffects, effectsOfStep } from './shell/step-effects';
+import { unseenCode } from './shell/unseen-code';
+
+const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
+
+/** The one reading of a call, whichever way it came. Nothing in it is parsed twice. */
+export class Reading {
+  readonly mentions: Mentions;
+  readonly effects: Effect[];
+  /** The commands of its shell lines. */
+  readonly steps: Step[] = [];
+  /** Why the effects may not be all. */
+  readonly doubts: string[] = [];
+  /** Set if it was too large to read to its end. */
+  cutShort: string | undefined;
+  #scripts: Map<string, ShellScript> | undefined;
+  #queries: Map<string, SqlScript> | undefined;
+  #places: Places | undefined;
+
+  constructor(private readonly call: Call) {
+    this.mentions = this.#mentions();
+    const { paths, sql } = this.mentions;
+    this.effects = [
+      ...pathEffectsOf(call, paths),
+      ...sql.map(({ text, source }): Effect => ({ kind: 'sql', text, source, script: () => this.sql(text) })),
+      ...this.#shellEffects(),
+      ...this.#gitToolEffects(),
+    ];
+    if (call.caller.kind === 'hook' && ownToolUse(call.tool)?.kind.match(/write|delete/)) {
+      if (!this.effects.some(isChange)) this.doubts.push('it names no file');
+    }
+  }
+
+  /** Where each of its paths leads. This looks at the disk, so it is done only when it is asked for. */
+  get places(): Places {
+    return (this.#places ??= placesOf(this.effects));
+  }
+
+  shell(line: string): ShellScript {
+    return remembered((this.#scripts ??= new Map()), line, parseShell);
+  }
+
+  sql(text: string): SqlScript {
+    return remembered((this.#queries ??= new Map()), text, parseSql);
+  }
+
+  #mentions(): Mentions {
+    const { caller, tool, args } = this.call;
+    if (caller.kind !== 'hook' || !SHELL_TOOLS.has(tool)) return mentionsIn(this.call);
+    const { command: text } = args;
+    if (text !== undefined && typeof text !== 'string') this.doubts.push('its command is not text');
+    const shell = typeof text === 'string' ? [{ text, source: ['command'], sure: true, whole: true }] : [];
+    return { paths: [], shell, sql: [], ids: [] };
+  }
+
+  #setting(folder: unknown): Pick<Step, 'folders' | 'host'> {
+    const { caller } = this.call;
+    if (servesElsewhere(caller)) return { folders: [null], host: 'server' };
+    const bases = basesOf(caller);
+    const isGiven = typeof folder === 'string' && folder !== '';
+    const folders = isGiven ? bases.map((base) => absolutePath(folder, base) ?? null) : bases;
+    return { folders: [...new Set(folders)], host: 'here' };
+  }
+
+  #shellEffects(): Effect[] {
+    if (this.mentions.shell.length === 0) return [];
+    const { caller, tool, args } = this.call;
+    const setting = this.#setting(FOLDER_ARGUMENTS.map((key) => args[key]).find(Boolean));
+    // On Windows only Claude Code has a Bash of its own.
+    const powerShell =
+      /powershell|pwsh/i.test(tool) || (process.platform === 'win32' && caller.server !== 'claude-code');
+    const script = new Script(caller.project, (line) => this.shell(line));
+    for (const { text, source, sure } of this.mentions.shell) {
+      if (sure || this.shell(text).faults.length === 0) {
+        script.read({ line: text, powerShell }, { ...setting, source });
+      }
+    }
+    this.steps.push(...script.steps);
+    this.doubts.push(...script.doubts);
+    this.cutShort = script.cutShort;
+    const effects = script.steps.flatMap((step) => effectsOfStep(step, (text) => this.sql(text)));
+    return [...effects, ...unseenCode(script.steps, effects)];
+  }
+
+  #gitToolEffects(): Effect[] {
+    const line = gitLineOf(this.call);
+    if (line === undefined) return [];
+    const { args, caller } = this.call;
+    const script = new Script(caller.project, parseShell);
+    script.read({ line }, { ...this.#setting(args.repo_path ?? args.path), source: [] });
+    return script.steps.flatMap(actEffects);
+  }
+}

@@ -1,0 +1,34 @@
+import type { JsonPath } from '../../contract/json';
+import type { ShellCommand } from '../../syntax/shell';
+
+/** `server` is wherever an MCP server runs, when that is not this machine. */
+export type Host = 'here' | 'remote' | 'container' | 'server';
+
+/** One program that a call would run, with what is known of its variables filled in. */
+export interface Step {
+  name: string;
+  args: string[];
+  /** The files that its input and output are redirected to. */
+  files: { mode: 'read' | 'write' | 'append'; path: string }[];
+  /** Every folder that it may run in. Null stands for one that is not known. */
+  folders: (string | null)[];
+  host: Host;
+  /** Which machine or container, if it is not this one. */
+  machine?: string;
+  /** Its words in which no shell will expand a wildcard. */
+  quoted: ReadonlySet<string>;
+  /** As it was parsed: its pipes, and its text for the card. */
+  command: ShellCommand;
+  /** The argument that it is in. */
+  source: JsonPath;
+}
+
+/** The texts of its here-documents and here-strings. */
+export function documentsOf({ command }: Step): string[] {
+  return command.redirects.filter(({ mode }) => mode === 'text').map(({ target }) => target.text);
+}
+
+/** It starts with something that only the running shell knows. */
+export function isUnknown(word: string): boolean {
+  return /^([$`]|\{\})/.test(word);
+}
