@@ -53,6 +53,9 @@ export class Priors {
   async changeSince(request: HeldRequest, peer: Peer): Promise<string | undefined> {
     const prior = await this.captured(request.id);
     const call = (prior.files.length > 0 || prior.preview) && (await this.ledger.callOf(request));
-    return call ? priorChange(prior, call, peer.fetchTool) : undefined;
+    if (!call) return undefined;
+    // The client may have given the server new roots since.
+    const folders = [...new Set([...(call.caller.folders ?? []), ...(peer.caller.folders ?? [])])];
+    return priorChange(prior, { ...call, caller: { ...call.caller, folders } }, peer.fetchTool);
   }
 }
