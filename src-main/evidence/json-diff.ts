@@ -3,11 +3,13 @@ import { canonicalForm, isJsonObject } from '../syntax/exact-json';
 import { childOf, isContainer, isNumber } from './json-values';
 import { nameOfChild } from './masks';
 
+type Names = [before: string, after: string];
+
 /** A side is undefined where the value is absent. */
 export interface Difference {
   path: JsonPath;
-  /** What the value goes by, for masking. */
-  name: string;
+  /** What the value goes by on each side, for masking. */
+  names: Names;
   before: Json | undefined;
   after: Json | undefined;
 }
@@ -34,17 +36,18 @@ function* listDifferences(
   before: Json[],
   after: Json[],
   path: JsonPath,
-  name: string,
+  names: Names,
 ): Generator<Difference> {
   for (let from = 0, to = 0; from < before.length || to < after.length;) {
     const [old, next] = [before[from], after[to]];
+    const itemNames: Names = [nameOfChild(before, from, names[0]), nameOfChild(after, to, names[1])];
     const surplus = before.length - from - (after.length - to);
     if (surplus > 0 && (next === undefined || distanceTo(next, before, from) > 0)) {
-      yield { path: [...path, from], name: nameOfChild(before, from++, name), before: old, after: undefined };
+      yield { path: [...path, from++], names: itemNames, before: old, after: undefined };
     } else if (surplus < 0 && (old === undefined || distanceTo(old, after, to) > 0)) {
-      yield { path: [...path, to], name: nameOfChild(after, to++, name), before: undefined, after: next };
+      yield { path: [...path, to++], names: itemNames, before: undefined, after: next };
     } else {
-      yield* differences(old, next, [...path, to], nameOfChild(after, to++, name));
+      yield* differences(old, next, [...path, to++], itemNames);
       from++;
     }
   }
@@ -55,13 +58,19 @@ export function* differences(
   before: Json | undefined,
   after: Json | undefined,
   path: JsonPath = [],
-  name = '',
+  names: Names = ['', ''],
 ): Generator<Difference> {
-  if (Array.isArray(before) && Array.isArray(after)) yield* listDifferences(before, after, path, name);
+  if (Array.isArray(before) && Array.isArray(after)) yield* listDifferences(before, after, path, names);
   else if (isJsonObject(before) && isJsonObject(after)) {
     for (const key of new Set([...Object.keys(after), ...Object.keys(before)])) {
       const [old, next] = [childOf(before, key), childOf(after, key)];
-      if (old !== next) yield* differences(old, next, [...path, key], nameOfChild(after, key, name));
+      if (old === next) continue;
+      yield* differences(
+        old,
+        next,
+        [...path, key],
+        [nameOfChild(before, key, names[0]), nameOfChild(after, key, names[1])],
+      );
     }
-  } else if (!isSame(before, after)) yield { path, name, before, after };
+  } else if (!isSame(before, after)) yield { path, names, before, after };
 }

@@ -16,9 +16,11 @@ const INERT_RUN = /[^\s;|&<>()`$]+(?:\r?\n[A-Za-z\d+/=]{16,}){0,200}/g;
 const FLAG = /^--?[\w-]+$/;
 /** Keys that say nothing of what they hold, and the keys beside them that do. */
 const LABELLED = /^(?:value|text)$/i;
-const LABEL = /^(?:(?:secret|variable|parameter)?_?name|key|label|variable|selector|element)$/i;
+const LABEL = /^(?:(?:secret|variable|parameter)?_?name|key|label|variable|selector|element|type)$/i;
 const FORM_FIELD = /^(?:selector|element)$/i;
 const MAX_LABELS = 8;
+const STARTS_JSON = /^[\s[]{0,80}[[{]\s{0,80}"/;
+const MAX_JSON_LAYERS = 2;
 /** A program's words are under one of these, and the program may be beside them, under `command`. */
 const WORD_LIST = /^(?:args|argv|arguments)$/;
 /** Every value in one of these is a secret, whatever its key. */
@@ -45,14 +47,33 @@ export function maskText(text: string): string {
   return replaceSpans(text, secretSpans(text), maskRuns);
 }
 
-/** Masks more than `maskText`, for text that is kept or sent away. `name` is what the text goes by. */
+/** Masks more than a card does, for what is kept or sent away. `first` is applied to each string before that. */
+export function logMasker(first: Masker['within'] = (text) => text, layer = 0): Masker {
+  const inner = layer < MAX_JSON_LAYERS ? logMasker(first, layer + 1) : undefined;
+  function within(text: string, name: string): string {
+    let rest = first(text, name);
+    // Servers often give their result as JSON inside a string.
+    if (inner && STARTS_JSON.test(rest)) rest = maskJsonText(rest, inner);
+    return replaceSpans(rest, unloggedSpans(rest, name), maskRuns);
+  }
+  return { whole: () => MASK, within };
+}
+
+export const FOR_LOG = logMasker();
+
+/** `name` is what the text goes by. */
 export function maskForLog(text: string, name = ''): string {
-  return replaceSpans(text, unloggedSpans(text, name), maskRuns);
+  return FOR_LOG.within(text, name);
 }
 
 /** Which of a list's items are secret words of a command. A list named `PROGRAM args` has that program's. */
 function secretItems(items: Json[], listName: string): Set<number> {
   if (items.length === 0 || items.slice(0, MAX_WORDS).some((item) => isContainer(item))) return new Set();
+  const [first, second] = items;
+  // A header or a variable, as a pair.
+  if (items.length === 2 && /\d/.test(String(second)) && isSecretValue(String(first), second)) {
+    return new Set([1]);
+  }
   const program = listName.endsWith(' args') ? listName.slice(0, -' args'.length) : '-';
   return new Set(
     Array.from(secretWords([program, ...items.slice(0, MAX_WORDS).map(String)]), (index) => index - 1),
@@ -104,7 +125,6 @@ export interface Masker {
 }
 
 const PLAIN: Masker = { whole: () => MASK, within: (text) => maskText(text) };
-export const FOR_LOG: Masker = { whole: () => MASK, within: maskForLog };
 
 /** A copy with its secrets masked. `name` is what the value goes by. */
 export function maskJson<Value extends Json>(value: Value, name = '', masker = PLAIN): Value {

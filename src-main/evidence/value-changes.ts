@@ -21,8 +21,10 @@ function aroundChange(before: string, after: string): [string, string] {
   return [trim(before), trim(after)];
 }
 
-function shown({ path, name, before, after }: Difference): ValueChange {
-  let sides = [before, after].map((side) => (side === undefined ? undefined : maskJson(side, name)));
+function shown({ path, names, before, after }: Difference): ValueChange {
+  let sides = [before, after].map((side, index) =>
+    side === undefined ? undefined : maskJson(side, names[index]),
+  );
   const [old, next] = sides;
   if (
     typeof old === 'string' &&

@@ -1,7 +1,7 @@
 import { hash, randomInt } from 'node:crypto';
 import type { Call, Caller } from '../contract/calls';
 import type { Hello } from '../contract/gate-messages';
-import { maskText } from '../evidence/masks';
+import { maskForLog } from '../evidence/masks';
 import type { Seal } from '../store/seal';
 import { canonicalForm } from '../syntax/exact-json';
 
@@ -26,7 +26,7 @@ export function callerFrom(hello: Hello, seal: Seal): Caller {
     cwd,
     folders,
     server,
-    destination: maskText(destination),
+    destination: maskForLog(destination),
     credentials,
     target,
     service,

@@ -2,7 +2,7 @@ import type { Call } from '../contract/calls';
 import type { PreviousCall } from '../contract/evidence';
 import type { JsonObject } from '../contract/json';
 import type { HeldRequest } from '../contract/requests';
-import { maskJson } from '../evidence/masks';
+import { FOR_LOG, maskJson } from '../evidence/masks';
 import { valueChanges } from '../evidence/value-changes';
 import { parseExactObject } from '../syntax/exact-json';
 import type { Services } from './services';
@@ -43,7 +43,9 @@ export async function previousCall(
     if (row.request === null) {
       // A call that was not held is known only from the log: masked, and by its server and project.
       const args = loggedArguments(row.arguments);
-      return args && { at: row.at, outcome: row.kind, ...valueChanges(args, maskJson(call.args)) };
+      return (
+        args && { at: row.at, outcome: row.kind, ...valueChanges(args, maskJson(call.args, '', FOR_LOG)) }
+      );
     }
     const earlier = await gate.ledger.find(row.request);
     if (earlier?.caller.target !== caller.target) continue;

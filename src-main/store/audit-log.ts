@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
 import { messageOf } from '../contract/refusal';
+import { maskForLog } from '../evidence/masks';
 import type { Changes } from '../system/changes';
 import type { Clock } from '../system/clock';
 import {
@@ -21,7 +22,7 @@ type TextColumn = 'request' | 'server' | 'tool' | 'client' | 'project' | 'connec
 /** A function is called when the entry is written, which keeps masking off a call's path. */
 type Payload = string | null | (() => string);
 
-/** What to record. The caller masks secrets in it. */
+/** What to record. The caller masks `arguments` and `result`. The text in `detail` is masked here. */
 export interface AuditEntry extends Partial<Record<TextColumn, string | null>> {
   arguments?: Payload;
   result?: Payload;
@@ -65,6 +66,13 @@ const INSERT = `INSERT INTO events (${COLUMNS.join()})
 /** SQLite cannot store half a surrogate pair, and the chain must cover what is stored. */
 function storable(text: Payload | undefined): string | null {
   return (typeof text === 'function' ? text() : text)?.toWellFormed() ?? null;
+}
+
+/** Holdpoint's own names for things, which look random and are no secret. */
+const OWN_NAME = /^(?:version|session|token|grant)$/;
+
+function masked(key: string, value: unknown): unknown {
+  return typeof value === 'string' && !OWN_NAME.test(key) ? maskForLog(value, key) : value;
 }
 
 export interface AuditParts {
@@ -182,7 +190,7 @@ export class AuditLog {
         connection: storable(entry.connection),
         rule: storable(entry.rule),
         actor: storable(entry.actor),
-        detail: entry.detail ? JSON.stringify(entry.detail) : null,
+        detail: entry.detail ? JSON.stringify(entry.detail, masked) : null,
         arguments: storable(entry.arguments),
         result: storable(entry.result),
         digest: null,

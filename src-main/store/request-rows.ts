@@ -1,5 +1,7 @@
+import type { Json } from '../contract/json';
 import { Refusal } from '../contract/refusal';
 import type { HeldRequest, RequestState } from '../contract/requests';
+import { FOR_LOG, maskJson } from '../evidence/masks';
 import type { AuditEntry, AuditLog } from './audit-log';
 import type { Database, SqlValue } from './database';
 import type { Seal } from './seal';
@@ -42,10 +44,30 @@ function finders(request: HeldRequest): SqlValue[] {
   ];
 }
 
+/** The properties that hold words of an agent, a server or a person. */
+const FREE_TEXT = /^(?:reason|note|ending|schemaErrors|destination|preview)$/;
+
+/** The request in clear, masked as the log is. If that changed anything, `exact` has all of it, encrypted. */
+function recordOf(seal: Seal, request: HeldRequest): string {
+  const exact = JSON.stringify(request);
+  const masked = JSON.stringify(request, (key, value: Json) =>
+    FREE_TEXT.test(key) ? maskJson(value, '', FOR_LOG) : value,
+  );
+  if (masked === exact) return exact;
+  const box = seal.encrypt(`${request.id}/record`, exact).toString('base64');
+  return JSON.stringify({ ...JSON.parse(masked), exact: box });
+}
+
+function requestFrom(seal: Seal, record: string): HeldRequest {
+  const stored = JSON.parse(record) as HeldRequest & { exact?: string };
+  const exact = stored.exact && seal.decrypt(`${stored.id}/record`, Buffer.from(stored.exact, 'base64'));
+  return exact ? (JSON.parse(exact) as HeldRequest) : stored;
+}
+
 /** Undefined unless the row's seal holds, and its other columns agree with its record. */
 export function unsealRequest(seal: Seal, row: RequestRow): HeldRequest | undefined {
   if (!seal.matches('request', row.record, row.seal)) return undefined;
-  const request = JSON.parse(row.record) as HeldRequest;
+  const request = requestFrom(seal, row.record);
   return finders(request).every((value, index) => value === row[FINDERS[index]!]) ? request : undefined;
 }
 
@@ -71,7 +93,7 @@ export class RequestRows {
     payloads: Payloads,
     previous?: HeldRequest,
   ): Promise<void> {
-    const record = JSON.stringify(request);
+    const record = recordOf(this.seal, request);
     return this.audit.commit(events, async (db) => {
       if (previous) {
         const [stored] = await this.#select(db, 'WHERE id = ?', [request.id]);

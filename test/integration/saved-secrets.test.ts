@@ -1,31 +1,19 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { expect } from 'vitest';
 import { locateHome } from '../../src-main/system/home';
 import { secretsOf } from '../../src-main/system/secrets';
 import { coreOn } from '../support/approvers';
 import { FAKE } from '../support/fake-secrets';
+import { httpService } from '../support/services';
 import { test } from '../support/test';
 
 const TOKEN = `tk_${FAKE}`;
 
-/** A service that notes the `Authorization` of each request. */
-async function service(scratch) {
-  const heard = [];
-  const server = createServer((request, response) => {
-    heard.push(request.headers.authorization);
-    response.end('{}');
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  scratch.onDispose(() => server.close().closeAllConnections());
-  return { heard, url: `http://127.0.0.1:${server.address().port}` };
-}
-
+const heardBy = ({ received }) => received.map(({ headers }) => headers.authorization);
 const pushConfig = (url) => `seats: { owner: { topic: desk } }\nchannels: { push: { url: "${url}" } }`;
 const sendTest = (app) => app.core.approvers.courier.sendTest('push', 'owner');
 
 test('a push token goes only to the server that it was saved for', async ({ scratch }) => {
-  const [first, second] = [await service(scratch), await service(scratch)];
+  const [first, second] = [await httpService(scratch), await httpService(scratch)];
   const app = await coreOn(scratch, pushConfig(first.url));
   const save = (url, secrets) => app.api('channels.save', { channel: 'push', settings: { url }, secrets });
   await save(first.url, { token: TOKEN });
@@ -35,19 +23,19 @@ test('a push token goes only to the server that it was saved for', async ({ scra
   await sendTest(app);
   await save(second.url, { token: 'tk_second' });
   await sendTest(app);
-  expect(first.heard).toEqual([`Bearer ${TOKEN}`]);
-  expect(second.heard).toEqual([undefined, 'Bearer tk_second']);
+  expect(heardBy(first)).toEqual([`Bearer ${TOKEN}`]);
+  expect(heardBy(second)).toEqual([undefined, 'Bearer tk_second']);
 });
 
 test('a token that was saved with no address stays with the one in force', async ({ scratch }) => {
-  const [first, second] = [await service(scratch), await service(scratch)];
+  const [first, second] = [await httpService(scratch), await httpService(scratch)];
   await secretsOf(locateHome(scratch.home)).set('channels/push/token', TOKEN);
   const app = await coreOn(scratch, pushConfig(first.url));
   for (const { url } of [second, first]) {
     await app.core.config.update('owner', (document) => document.setIn(['channels', 'push', 'url'], url));
     await sendTest(app);
   }
-  expect([first.heard, second.heard]).toEqual([[`Bearer ${TOKEN}`], [undefined]]);
+  expect([heardBy(first), heardBy(second)]).toEqual([[`Bearer ${TOKEN}`], [undefined]]);
 });
 
 test.for([
@@ -72,16 +60,16 @@ test.for([
 );
 
 test("a registered server's header is not sent to a new address", async ({ scratch }) => {
-  const [first, second] = [await service(scratch), await service(scratch)];
+  const [first, second] = [await httpService(scratch), await httpService(scratch)];
   const app = await coreOn(scratch);
   const server = { url: `${first.url}/mcp`, headers: { Authorization: `Bearer ${FAKE}` } };
   await app.api('servers.add', { name: 'tracker', server });
   await app.api('servers.check', { name: 'tracker' });
-  expect(first.heard).toContain(`Bearer ${FAKE}`);
+  expect(heardBy(first)).toContain(`Bearer ${FAKE}`);
   await app.core.config.update('owner', (document) =>
     document.setIn(['servers', 'tracker', 'url'], `${second.url}/mcp`),
   );
   const { health } = await app.api('servers.check', { name: 'tracker' });
-  expect(second.heard).toEqual([]);
+  expect(heardBy(second)).toEqual([]);
   expect(health.fault).toContain('saved for another address');
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { FOR_LOG, MASK, maskForLog, maskJson, maskJsonText, maskText } from '../../src-main/evidence/masks';
+import { valueChanges } from '../../src-main/evidence/value-changes';
 import { FAKE, fakeKey, fakeToken, NAMED_FORMS } from '../support/fake-secrets';
 
 const inJson = (text) => JSON.stringify({ text });
@@ -62,7 +63,35 @@ test.each(['PASSWORD=x;reboot', 'TOKEN=abc12345>notes.md', 'rm -rf redis-cli -a 
   (command) => expect(maskText(command)).toContain(command.slice(-6)),
 );
 
+test('a comparison masks each side by its own names', () => {
+  const changes = valueChanges({ name: 'DB_PASSWORD', value: FAKE }, { name: 'REGION', value: 'eu-west-1' });
+  expect(changes.changes.at(-1)).toEqual({ label: 'value', before: `"${MASK}"`, after: '"eu-west-1"' });
+});
+
 describe('the log', () => {
+  test('reads JSON inside a string as JSON', () => {
+    const text = JSON.stringify({ fields: [{ type: 'password', id: 7, required: true, value: FAKE }] });
+    expect(maskForLog(inJson(text))).not.toContain(FAKE);
+  });
+
+  test.each([
+    'token=',
+    'password="',
+    'mysql "',
+    'cat <<A -p \n',
+    '-p x|',
+    'password,a\n',
+    '"a\\n',
+    'aB3/',
+    '["',
+  ])(
+    'gets through a quarter of a megabyte of %j',
+    (unit) =>
+      expect(maskForLog(`${unit.repeat(250_000 / unit.length)}\n${fakeToken(1)}`)).not.toContain(
+        fakeToken(1),
+      ),
+    30_000,
+  );
   test('masks nearly every random token, wherever it stands', () => {
     for (const [encoding, bytes] of [
       ['hex', 16],

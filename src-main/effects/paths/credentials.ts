@@ -31,6 +31,12 @@ function startsFromTemplate(place: string, step: Step | undefined): boolean {
   );
 }
 
+/** Goes by the name alone. */
+export function isCredentialFile(name: string): boolean {
+  const path = plainPath(`/${name}`);
+  return !HOLDS_NO_SECRET.test(path) && (CREDENTIAL_FOLDERS.test(path) || CREDENTIAL_FILES.test(path));
+}
+
 /** Whether an effect, at one of its places, could show or change a credential. */
 export function reachesCredential(place: string, effect: PathEffect): boolean {
   const { step } = effect;
@@ -39,5 +45,5 @@ export function reachesCredential(place: string, effect: PathEffect): boolean {
   if (HOLDS_NO_SECRET.test(path) || startsFromTemplate(place, step)) return false;
   // Among a command's words, `.key` more often ends a filter or a setting than a file's name.
   if (path.endsWith('.key') && (!step || existsSync(place))) return true;
-  return CREDENTIAL_FOLDERS.test(path) || CREDENTIAL_FILES.test(path);
+  return isCredentialFile(place);
 }

@@ -24,7 +24,8 @@ const IS_LABEL =
 const VALUE_BEFORE_LABEL =
   /\bvalue["']? ?[:=] ?(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|(\S{1,200}))[\s,]{1,40}["']?(?:name|key)["']? ?[:=] ?["']?$/di;
 const ENDS_TAG = /["']?(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?/y;
-const SPACE = /(?:[ \t]|\\\r?\n){1,80}/y;
+/** A network device's config puts a digit there, for how the secret is encoded. */
+const SPACE = /(?:[ \t]|\\\r?\n){1,80}(?:\d )?/y;
 const SAYS = / (?:for [\w@. -]{1,40}? )?(?:is|was|to|is now|will be):? /y;
 /** Only indentation, a line number, a diff's sign or a declaration is before the name. */
 const STARTS_LINE = /^[\s\d→|:>#+-]{0,40}(?:(?:export|set|ENV|ARG) )?$/;
@@ -53,7 +54,7 @@ const BLOCK_START = /(?:[|>][+-]?)?[ \t]{0,8}\r?(?=\n)/y;
 const BLOCK_LINE = /\n([ \t]{1,80})(?:- )?([^\r\n]{0,8000})\r?/y;
 const CODE_WORD = /^(?:string|str|number|bool(?:ean)?|true|false|null|nil|none|undefined|await|new)$/i;
 /** A flag, a variable, stars or the start of a path. */
-const NO_VALUE = /^(?:--?[a-z-]*$|\$(?:[A-Za-z_]+$|[A-Z_]+\d*$|$)|\*+$|~\/|[./]{1,3}\w{0,12}\/?$)/;
+const NO_VALUE = /^(?:--?[a-z-]*$|\$(?:[A-Za-z_]+$|[A-Z_]+\d*$|$)|\*+$|~\/|\/\^|[./]{1,3}\w{0,12}\/?$)/;
 /** Not a word of a sentence. */
 const ODD_WORD = /^(?=.{6})(?:.*[A-Za-z].*[\d!@#%^*].*[^.]|.*[A-Za-z]\d|.*\d[A-Za-z]|\w+(?:-\w+){3})/;
 
@@ -69,9 +70,9 @@ function readsAsCode(word: string, separator: string, after: string): boolean {
   const spaced = separator.trim() !== '' && separator !== '=';
   const isCalled = /^[\w.!?$#]*$/.test(word) && /^[([{<](?:.*[)\]}>,([{]|\s*$)/.test(after);
   if (isCalled) return !/\d/.test(word) || separator === ' = ';
-  if (!/^[A-Za-z_][A-Za-z_.?!]*$/.test(word)) return false;
+  if (!/^[A-Za-z_](?:[A-Za-z_.?!]|\.#)*$/.test(word)) return false;
   return (
-    /\.[A-Za-z]/.test(word) || /^(?:\)|,(?:\s|$))/.test(after) || (spaced && /^(?: |;(?:\s|$))/.test(after))
+    /\.#?[A-Za-z]/.test(word) || /^(?:\)|,(?:\s|$))/.test(after) || (spaced && /^(?: |;(?:\s|$))/.test(after))
   );
 }
 
@@ -128,7 +129,8 @@ function valueOf(text: string, start: number, end: number): Found | undefined {
     bareAt(text, end + separator.length, name, separator, startsLine);
 
   const assigns = matchAt(ASSIGNS, text, end);
-  if (assigns) {
+  // In `a ? 'token' : 'text'` the colon assigns nothing.
+  if (assigns && !/\? ["'][\w ]*$/.test(before)) {
     const block = startsLine && assigns.includes(':') && blockAt(text, end + assigns.length, before.length);
     // In `PASSWORD= command`, the value is empty.
     return block || (/^=\s/.test(assigns) && !startsLine ? undefined : after(assigns));
@@ -165,9 +167,11 @@ function spacedValue(text: string, name: string, at: number, before: string): Fo
   const found = quoted ?? bareAt(text, at, name, ' ', false);
   if (name[0] === '-') return found;
   const value = text.slice(found.span[0], Math.min(found.span[1], found.span[0] + 100));
-  const isSet = /\b(?:ENV|setx?|setenv|config set|machine .*|login \S+) $/i.test(before);
+  const isDirective =
+    before.trim() === '' && /^[a-z_]+$/.test(name) && /^\s*$/.test(matchAt(LINE_START, text, found.span[1]));
+  const isSet = isDirective || /\b(?:ENV|setx?|setenv|config set|machine .*|login \S+) $/i.test(before);
   const isSecret = quoted
-    ? /pass|_/i.test(name) && !/\s/.test(value)
+    ? /pass[cpw]|_/i.test(name) && !/\s/.test(value)
     : ODD_WORD.test(value) && !/\/|\.[a-z]{1,4}$/.test(value);
   return isSet || isSecret ? found : undefined;
 }

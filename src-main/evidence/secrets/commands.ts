@@ -58,7 +58,7 @@ function* byProgram(program: Program, args: Word[], command: Command): Generator
   }
   for (const flag of program.pairs ?? []) {
     for (const [word, skip] of valuesOf(flag, args)) {
-      const user = /^(["']?)([^:%,]*)[:%,]/.exec(word.text.slice(skip));
+      const user = /^(["']?)([^:%,=]*)[:%,=]/.exec(word.text.slice(skip));
       if (!user) continue;
       const inner = user[1] ? { ...word, text: word.text.slice(0, -1) } : word;
       // With no password, the user's name is the key.

@@ -25,7 +25,7 @@ const NOT_A_CREDENTIAL =
   /^(?:[A-Za-z]{0,7}|\d{1,3}|0x[\da-fA-F]{40}|same-origin|required|optional|disabled|[\d.]+\.\d+)$/;
 /** Stands for a secret kept elsewhere. */
 const REFERENCE =
-  /^(?:\$\{?[A-Z_][A-Z\d_]*\}?|\$\{[\w:.-]{1,100}\}|\$?\{\{[ \w.-]+\}\}|(?:~|\.{1,2})?(?:\/[a-z_.][\w.-]*){2,16})$/;
+  /^(?:<[a-z][a-z _-]{2,40}>|\$\{?[A-Z_][A-Z\d_]*\}?|\$\{[\w:.-]{1,100}\}|\$?\{\{[ \w.-]+\}\}|(?:~|\.{1,2})?(?:\/[a-z_.][\w.-]*){2,16})$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export const isReference = (value: string): boolean => REFERENCE.test(value);

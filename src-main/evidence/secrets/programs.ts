@@ -9,7 +9,7 @@ export interface Program {
   flags?: string[];
   /** Flags whose value is a secret only when joined to them. */
   joined?: string[];
-  /** Flags whose value is `USER:SECRET` or `USER%SECRET`. */
+  /** Flags whose value is a name and a secret, as in `USER:SECRET`. */
   pairs?: string[];
   /** Whether its last operand is a secret, once it has this many. */
   lastOf?: number;
@@ -21,6 +21,11 @@ export const PROGRAMS: Program[] = [
   { is: 'curl', pairs: ['-u', '-U', '--user', '--proxy-user', '-E', '--cert'], flags: ['-b'] },
   { is: 'http https xh', pairs: ['-a'] },
   { is: 'ab', pairs: ['-A', '-P'] },
+  { is: 'kubectl oc', when: /\bcreate secret\b/, pairs: ['--from-literal'] },
+  { is: 'nmcli', flags: ['password'] },
+  { is: 'xfreerdp wfreerdp', joined: ['/p:'] },
+  { is: 'cmdkey', joined: ['/pass:'] },
+  { is: 'mc', when: /^alias set /, lastOf: 6 },
   { is: 'lftp', pairs: ['-u'] },
   { is: 'smbclient rpcclient smbget net', pairs: ['-U', '--user'] },
   { is: 'etcdctl', pairs: ['--user'] },

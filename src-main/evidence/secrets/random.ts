@@ -78,7 +78,7 @@ export function looksRandom(token: string): boolean {
 }
 
 const NAMES_A_THING =
-  /(?<!(?:session|secret|key|token) )\b(?:u?u?ids?|guid|sha\d*|md5|commits?|hash|digest|checksum|integrity|etag|rev(?:ision)?|ref|head|tree|branch|tag|cursor|arn|address|paths?|file(?:name)?s?|dir(?:ectory)?|folder|cwd|project|connection|request|submission)$/;
+  /(?<!(?:session|secret|key|token) )\b(?:u?u?ids?|guid|sha\d*|md5|commits?|hash|digest|checksum|integrity|etag|rev(?:ision)?|ref|tree|branch|tag|cursor|arn|address|paths?|file(?:name)?s?|dir(?:ectory)?|folder|cwd|project|connection|request|submission)$/;
 
 /** Whether what goes by this name is an ID, a hash or a path, however random it looks. */
 export const namesAThing = (name: string): boolean => NAMES_A_THING.test(wordsOf(name));
@@ -100,6 +100,7 @@ function isKept(text: string, token: string, at: number): boolean {
   if (namesAThing(/[\w-]*(?=["'\\]{0,4} ?[:= ] ?["'\\]{0,4}$)/.exec(before.slice(-40))?.[0] ?? '')) {
     return true;
   }
+  if (text[at + token.length] === '(' && token.length < 24) return true;
   if (/^sha\d{1,3}-/.test(token)) return true;
   // Keys in an address's path are found by what stands before them.
   if (word.includes('://')) return !/[?#]/.test(word);
@@ -134,7 +135,7 @@ export function* randomSpans(text: string): Generator<Span> {
         /\d/.test(word) &&
         /[a-z]/.test(word) &&
         /[A-Z]/.test(word) &&
-        !/^[$@#][\w-]+$|%[\dA-F]{2}/.test(word);
+        !/^[$@#][\w-]+$|^&#|^\w+[A-Z][a-z]+#[a-z]{3}|%[\dA-F]{2}/.test(word);
       if (isPassword) yield [index, index + word.length];
     }
   }

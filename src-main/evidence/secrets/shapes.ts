@@ -32,8 +32,13 @@ const IN_CONTEXT = [
   /(?:jdbc:oracle:\w{1,8}:|\b(?:sqlplus|expdp|impdp) (?:-\w ){0,3})\w{1,64}\/([^\s@]{1,100})/dg,
   /\b(?:Bearer|Basic) (?=[\w.~+/-]{0,60}(?:\d|[a-z][A-Z]))([\w.~+/-]{12,}=*)/dg,
   /\b(?:PASSWORD|IDENTIFIED (?:WITH \w{1,40} )?BY) '([^'\s][^'\n]{0,200})'/dgi,
-  /\bIDENTIFIED BY "?([^\s'";]{1,200})/dgi,
+  /\bUSER \S{1,100} IDENTIFIED BY "?([^\s'";]{1,200})/dgi,
+  // The answer to a prompt.
+  /password:? ?\\?["'][;\s)]{1,20}(?:\w{1,20}\.)?send(?:line)?[ (](?:-- )?\\?["']([^"'\\\n]{1,200})/dgi,
+  // A database's address, a user's name and a password, in that order.
+  /(?:[cC]onnect(?:ion)?|mysqli|PDO)\(\s{0,40}(?:(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[$\w.]{1,40}),\s{0,40}){2}["']([^"'\n]{1,200})["']/dg,
   // A user's name and password, as a pair.
+  /(?:(?<=["'])(?:root|admin|postgres|sa)["'], ?["']|\b(?:[Ll]ogin|[Cc]redentials?): [\w@.-]{1,60} ?[/:] ?)(?=[^\s"']{0,40}\d)([^\s"']{6,100})/dg,
   /(?:auth ?= ?|(?:Auth|Credentials?|login|authenticate))[([] ?["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']/dg,
   /(\$(?:2[aby]|argon2\w{1,2}|apr1|[156y])\$[\w./$=,+]{20,200})/dg,
   /hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/(\w+)/dg,
@@ -47,12 +52,12 @@ function* findShapes(text: string): Generator<Span> {
 }
 
 export const shapes: Finder = {
-  hint: `${TOKENS.map(([prefix]) => prefix).join('|')}|://|@(?:tcp|unix)\\(|oracle:|sqlplus|pdp |bearer |basic |password|identified |auth|credential|login|\\$\\w{1,8}\\$`,
+  hint: `${TOKENS.map(([prefix]) => prefix).join('|')}|://|@(?:tcp|unix)\\(|oracle:|sqlplus|pdp |bearer |basic |password|identified |auth|credential|login|connect(?:ion)?\\(|mysqli|pdo\\(|(?:root|admin|postgres|sa)["'],|\\$\\w{1,8}\\$`,
   find: findShapes,
 };
 
 const URL_PARTS = /\b(?:https?|wss?):\/\/([^\s/"'`<>\\]{1,300})([^\s"'`<>\\|;()]{0,2000})/g;
-const SEGMENT = /(?<=[/:]|[?&](?:key|code|k)=)[\w=+%-]{16,}/g;
+const SEGMENT = /(?<=[/:]|[?&](?:key|code|k)=)[\w=+-]{16,}/g;
 /** What comes after one of these names a thing, which the reviewer needs to see. */
 const COLLECTION =
   /\/(?![\w-]*(?:hook|key|token|secret|service)s\/)(?:[\w-]{2,}s|commit|blob|tree|raw|compare|d|file)\/$/i;
