@@ -1,5 +1,6 @@
 import { Approvers } from './approvers/approvers';
 import { wordsBeforeCall } from './clients/transcripts';
+import { awaitEnding } from './clients/transcripts/watch';
 import { AcceptedConfig } from './config/accepted-config';
 import type { Foundation } from './gate/foundation';
 import { Gate } from './gate/gate';
@@ -37,7 +38,14 @@ export interface CoreOptions {
   clock?: Clock;
 }
 
-function quoteTranscripts(gate: Gate): void {
+function readTranscripts(gate: Gate): void {
+  gate.handovers.on('watch', ({ peer, message: { tool, body, turn }, toolUseId, isWanted, learn }) => {
+    awaitEnding(peer.transcriptHints, { tool, body, toolUseId, turn }, isWanted).then(
+      (ending) => ending && learn(ending),
+      // The card then says that the outcome is not known.
+      () => {},
+    );
+  });
   gate.intake.on('held', ({ id, reason, caller }, { toolUseId, threadId }, peer) => {
     if (reason) return;
     wordsBeforeCall({ hints: peer.transcriptHints, project: caller.project, toolUseId, threadId }).then(
@@ -77,7 +85,7 @@ export async function startCore({ home, listen, desktop, clock = systemClock }: 
     await migrateGrants(foundation);
     const judge = keep(new Judge(foundation));
     const gate = keep(await Gate.open(foundation, judge));
-    quoteTranscripts(gate);
+    readTranscripts(gate);
     approvers = keep(new Approvers(foundation, gate, sessions));
     const servers = keep(new Servers(foundation, gate));
     const history = keep(new History({ ...foundation, retentionMs: () => config.current.retention }));

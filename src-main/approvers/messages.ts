@@ -120,6 +120,10 @@ export function closingText(request: HeldRequest | undefined): string {
   const subject = subjectOf(request);
   if (request.state === 'pending') return `${subject}: this version no longer needs your decision.`;
   if (request.state === 'rejected') return `${subject}: rejected by ${request.decision?.seat}.`;
+  if (request.mayRunAnyway && !request.decision) return `${subject}: ${request.state}.`;
+  if (['completed', 'failed', 'unknown'].includes(request.state) && !request.dispatchedAt) {
+    return `${subject}: ${request.ending ?? request.state}`;
+  }
   if (!request.decision) return `${subject}: ${request.state}. Nothing ran.`;
   return `${subject}: approved by ${request.approvals.map(({ seat }) => seat).join(' and ')}.`;
 }

@@ -1,11 +1,13 @@
-// Runs before each of an agent's tool calls, so it loads almost nothing. Whatever goes wrong, it blocks.
+// Runs around each of an agent's tool calls, so it loads almost nothing. Whatever goes wrong before one, it blocks.
 import { isAbsolute } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type BeforeEvent, DIALECTS, NO_OPINION } from '../clients/hooks/dialects';
-import { isBorrowed, isDialog, isGatedLater } from '../clients/hooks/exemptions';
+import { type BeforeEvent, type Dialect, DIALECTS, NO_OPINION } from '../clients/hooks/dialects';
+import { isDialog, isGatedLater } from '../clients/hooks/exemptions';
 import { GateQuestion } from '../clients/hooks/gate-question';
+import { dialectFor } from '../clients/hooks/guests';
 import { HOOK_CLIENTS, type HookClient, isHookClient } from '../clients/hooks/hook-clients';
 import { HookInput } from '../clients/hooks/hook-input';
+import { tellGate } from '../clients/hooks/tell-gate';
 import { type CallMessage, GATE_PROTOCOL, type Hello } from '../contract/gate-messages';
 import { messageOf } from '../contract/refusal';
 import { type Home, locateHome } from '../system/home';
@@ -17,6 +19,7 @@ const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
 const MAX_MARGIN_MS = 10_000;
 const PULSE_MS = 1000;
 const GOODBYE_MS = 500;
+const BLOCKED = "Holdpoint's hook blocked this call, because";
 
 interface Options {
   client: HookClient;
@@ -48,14 +51,18 @@ function readOptions(args: string[]): Options {
   }
 }
 
-function helloFor(client: HookClient, input: HookInput): Hello {
+function helloFor(client: HookClient, dialect: Dialect, input: HookInput): Hello {
   const cwd = input.text('cwd');
-  const project = DIALECTS[client].project(input) || cwd;
+  const project = dialect.project(input) || cwd;
   const path = input.text('transcript_path');
   return {
     type: 'hello',
     protocol: GATE_PROTOCOL,
-    connection: sessionOf(input),
+    connection:
+      input.text('conversation_id') ??
+      input.text('session_id') ??
+      dialect.unnamedSession ??
+      input.required('session_id'),
     kind: 'hook',
     server: client,
     destination: 'built-in tools',
@@ -66,19 +73,19 @@ function helloFor(client: HookClient, input: HookInput): Hello {
   };
 }
 
-function sessionOf(input: HookInput): string {
-  return input.text('conversation_id') ?? input.required('session_id');
-}
-
 function callFor(event: BeforeEvent, input: HookInput): CallMessage {
+  const { tool, body } = event.call?.(input) ?? { tool: input.required('tool_name'), body: input.arguments };
   return {
     type: 'call',
     submission: `${process.pid}-${Math.random().toString(36).slice(2)}`,
-    tool: input.required('tool_name'),
+    tool,
     toolUseId: input.text('tool_use_id'),
+    turn: input.text('turn_id'),
     reason: input.text('agent_message'),
     clientAsks: event.clientAsks,
-    body: input.arguments,
+    clientRuns: true,
+    editable: event.editable?.(tool)?.filter((name) => input.value('tool_input', name) !== undefined),
+    body,
   };
 }
 
@@ -91,9 +98,10 @@ function briefly(goodbye: Promise<void>): Promise<unknown> {
 }
 
 /** An approval must not be spent on a hook that nobody is listening to. Returns a function that stops. */
-function watchClient(question: GateQuestion): () => void {
+function watchClient(client: HookClient, question: GateQuestion): () => void {
   const parent = process.ppid;
-  const interrupt = (): void => void briefly(question.withdraw()).then(() => process.exit(BLOCK));
+  const interrupt = (): void =>
+    void briefly(question.withdraw()).then(() => block(client, `${BLOCKED} it was interrupted.`));
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   // Only a write shows that a pipe has lost its reader, and JSON may start with spaces.
   const pulse = setInterval(
@@ -105,17 +113,21 @@ function watchClient(question: GateQuestion): () => void {
 
 async function beforeCall(
   { client, home, deadline }: Options,
+  dialect: Dialect,
   event: BeforeEvent,
   input: HookInput,
 ): Promise<unknown> {
-  const hello = helloFor(client, input);
+  const hello = helloFor(client, dialect, input);
   const call = callFor(event, input);
-  if ((event.clientAsks && isDialog(call.tool)) || (await isGatedLater(client, input, hello.project))) {
+  if (
+    (event.clientAsks && isDialog(call.tool)) ||
+    (await isGatedLater(client, dialect, input, call.tool, hello.project))
+  ) {
     return print(NO_OPINION);
   }
 
   const question = new GateQuestion(home, hello, call, deadline);
-  const stopWatching = watchClient(question);
+  const stopWatching = watchClient(client, question);
   const answer = await question.ask();
   stopWatching();
   if ('blocked' in answer) {
@@ -133,26 +145,50 @@ async function beforeCall(
   return print(event.pass(answer));
 }
 
-async function answer(options: Options, input: HookInput): Promise<unknown> {
-  const { client, home } = options;
-  if (isBorrowed(client, input)) return print(NO_OPINION);
-  const { before, after } = DIALECTS[client];
-  const event = input.required('hook_event_name');
-  if (Object.hasOwn(before, event)) return beforeCall(options, before[event]!, input);
-  if (!after?.events.includes(event)) throw new Error(`it does not handle ${client}'s ${event} event`);
+/** Tells the gate how the call went, and gives the answer for the client. */
+async function afterCall(
+  { client, home }: Options,
+  dialect: Dialect,
+  event: string,
+  input: HookInput,
+): Promise<string> {
+  const hello = helloFor(client, dialect, input);
+  if (event === dialect.interrupt) {
+    await briefly(tellGate(home, hello, { type: 'interrupted', turn: input.required('turn_id') }));
+    return NO_OPINION;
+  }
+  const call = { tool: input.required('tool_name'), body: input.arguments };
+  const ending = dialect.after[event]!(input);
+  const toolUseId = input.text('tool_use_id');
+  await briefly(tellGate(home, hello, { type: 'ended', toolUseId, ending, ...call }));
   const { takeNote } = await import('../clients/hooks/left-notes');
-  const note = takeNote(home, {
-    session: sessionOf(input),
-    tool: input.required('tool_name'),
-    body: input.arguments,
-  });
-  return print(note ? after.tell(note, event) : NO_OPINION);
+  const note = takeNote(home, { session: hello.connection, ...call });
+  return note ? dialect.tell(note, event) : NO_OPINION;
+}
+
+async function answer(options: Options, input: HookInput): Promise<unknown> {
+  const dialect = dialectFor(options.client, input);
+  if (!dialect) return print(NO_OPINION);
+  const event = input.required('hook_event_name');
+  if (Object.hasOwn(dialect.before, event)) {
+    return beforeCall(options, dialect, dialect.before[event]!, input);
+  }
+  if (dialect.ignored?.includes(event)) return print(NO_OPINION);
+  if (!Object.hasOwn(dialect.after, event) && event !== dialect.interrupt) {
+    throw new Error(`it does not handle ${options.client}'s ${event} event`);
+  }
+  // It is too late to block, and a failure here would tell the model that the call had been blocked.
+  return print(await afterCall(options, dialect, event, input).catch(() => NO_OPINION));
+}
+
+/** Codex and Gemini CLI run the call unless the exit code comes with a reason. */
+function block(client: HookClient, reason: string): void {
+  // After exit code 2 Cursor shows standard output, and the others standard error.
+  process[client === 'cursor' ? 'stdout' : 'stderr'].write(`${reason}\n`, () => process.exit(BLOCK));
 }
 
 function fail(client: HookClient, error: unknown): void {
-  const text = `Holdpoint's hook blocked this call, because ${messageOf(error)}. Ask the user to run holdpoint doctor.`;
-  // After exit code 2 Cursor shows standard output, and the others standard error.
-  process[client === 'cursor' ? 'stdout' : 'stderr'].write(`${text}\n`, () => process.exit(BLOCK));
+  block(client, `${BLOCKED} ${messageOf(error)}. Ask the user to run holdpoint doctor.`);
 }
 
 export async function hook(argv: string[]): Promise<void> {

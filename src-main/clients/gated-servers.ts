@@ -6,21 +6,29 @@ import { entriesIn, toolPrefix } from './entries';
 import { foldersFrom } from './projects';
 
 /**
- * Whether the gate will see a call to this `mcp__SERVER__TOOL`. It reads the client's files as they are now,
+ * Whether the gate will see a call to this `mcp__SERVER__TOOL`. It reads the clients' files as they are now,
  * and says yes only if every server that could go by that name in the project goes through Holdpoint.
  */
-export async function isGated(client: ClientId, toolName: string, project: string | null): Promise<boolean> {
-  const { user, project: names } = clientFiles(thisMachine())[client];
+export async function isGated(
+  clients: ClientId | ClientId[],
+  toolName: string,
+  project: string | null,
+): Promise<boolean> {
   const folders = project ? foldersFrom(resolve(project)) : [];
-  const files = [
-    ...user.map((path) => ({ path, project: null })),
-    ...folders.flatMap((folder) => names.map((name) => ({ path: join(folder, name), project: folder }))),
-  ];
+  const files = [clients].flat().flatMap((client) => {
+    const { user, project: names } = clientFiles(thisMachine())[client];
+    return [
+      ...user.map((path) => ({ client, path, project: null })),
+      ...folders.flatMap((folder) =>
+        names.map((name) => ({ client, path: join(folder, name), project: folder })),
+      ),
+    ];
+  });
   const plain = (name: string): string => name.replaceAll('-', '_');
   try {
     const lists = await Promise.all(
       files.map(async (file) =>
-        entriesIn({ ...file, client, listsServers: true }, (await readConfig(file.path)).value),
+        entriesIn({ ...file, listsServers: true }, (await readConfig(file.path)).value),
       ),
     );
     const candidates = lists

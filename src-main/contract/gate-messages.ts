@@ -49,6 +49,12 @@ export interface CallMessage extends Submitted {
   threadId?: string;
   /** The client was about to ask its own user, so the call is held even if no rule matches. */
   clientAsks?: boolean;
+  /** The client runs the call itself, and may say later how that went. */
+  clientRuns?: boolean;
+  /** The agent's turn, where the client names it. */
+  turn?: string;
+  /** Set if the client takes an edit only to these arguments' values. */
+  editable?: string[];
   /** Why the server is known to refuse this call. It is denied before anyone is asked. */
   lacksScope?: string;
   /** The message's text before and after its arguments, for the raw request and an unattended dispatch. */
@@ -65,6 +71,19 @@ export interface StatusMessage extends Submitted {
 
 /** After `input_required` or `task` more is to come. `unsent` says that the bytes never left. */
 export type Ending = 'completed' | 'failed' | 'unknown' | 'input_required' | 'task' | 'unsent';
+
+/** A call that never started was `refused` by the person, or `blocked` by the client or one of its hooks. */
+export type ClientEnding = 'completed' | 'failed' | 'stopped' | 'refused' | 'blocked';
+
+/** What a client says of a call that was its own to run. */
+export interface EndedMessage {
+  type: 'ended';
+  tool: string;
+  toolUseId?: string;
+  ending: ClientEnding;
+  /** The arguments that it ran with. */
+  body: string;
+}
 
 /** Starts the `requestState` of the gate's own prompts. */
 export const PROMPT_STATE_PREFIX = 'holdpoint:';
@@ -96,6 +115,9 @@ export type ToGate =
   /** How a call that ran unheld ended, with the start of its response. */
   | { type: 'finished'; submission: string; ending: Ending; body: string }
   | ReportMessage
+  | EndedMessage
+  /** The person stopped the agent's turn. */
+  | { type: 'interrupted'; turn: string }
   /** The agent was given a reply that named `request` as settled. */
   | { type: 'delivered'; request: string }
   | { type: 'answered'; state: string; answer: ElicitResult }

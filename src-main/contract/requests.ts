@@ -65,6 +65,10 @@ export interface HeldRequest {
   submission: string;
   /** The client's own ID for the call, which its transcript also has. */
   toolUseId?: string;
+  /** The client asks at its own prompt too, where a yes starts the call. Set until the client says what it did. */
+  mayRunAnyway?: boolean;
+  /** Set if the client takes an edit only to these arguments' values. */
+  editable?: string[];
   createdAt: number;
   expiresAt: number;
   rule: string;

@@ -83,7 +83,8 @@ export class Reading {
     const setting = this.#setting(FOLDER_ARGUMENTS.map((key) => args[key]).find(Boolean));
     // On Windows only Claude Code has a Bash of its own.
     const powerShell =
-      /powershell|pwsh/i.test(tool) || (process.platform === 'win32' && caller.server !== 'claude-code');
+      /powershell|pwsh/i.test(tool) ||
+      (process.platform === 'win32' && (caller.server !== 'claude-code' || /^[a-z]/.test(tool)));
     const script = new Script(caller.project, (line) => this.shell(line));
     for (const { text, source, sure } of this.mentions.shell) {
       if (sure || this.shell(text).faults.length === 0) {

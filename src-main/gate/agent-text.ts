@@ -58,6 +58,7 @@ export function stateText(request: HeldRequest, link: string): string {
         'It will not be sent again. Check whether it took effect before you repeat it.',
       );
     case 'released':
+      return `${lead} released to the client, which has not said whether it ran. Check before you repeat it.`;
     case 'completed':
     case 'failed':
       return `${lead} ${request.state}. It already ran, and its result is not kept.`;

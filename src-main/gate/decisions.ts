@@ -27,6 +27,10 @@ const TOO_LATE: Partial<Record<RequestState, string>> = {
 };
 
 function tooLate(request: HeldRequest): Refusal {
+  if (request.mayRunAnyway) return new Refusal('conflict', `This request is ${request.state} already.`);
+  if (!TOO_LATE[request.state] && request.ending) {
+    return new Refusal('conflict', `It is too late. ${request.ending}`);
+  }
   return new Refusal(
     'conflict',
     TOO_LATE[request.state] ?? `This request was already approved, and is ${request.state}.`,

@@ -83,7 +83,7 @@ export class Drafts {
     const { ledger, judge, priors, clock } = this.parts;
     const current = await ledger.callOf(request);
     if (!current) throw new Refusal('conflict', 'Its stored arguments were changed outside Holdpoint.');
-    const edit = await checkEdit(judge, current, text);
+    const edit = await checkEdit(judge, current, text, request.editable);
     if (!edit) return undefined;
     const { call } = edit;
     const hash = approvalHash(call);

@@ -11,6 +11,7 @@ import { Decisions } from './decisions';
 import { Dispatcher } from './dispatcher';
 import { Drafts } from './drafts';
 import type { Foundation } from './foundation';
+import { Handovers } from './handovers';
 import { callerFrom } from './identity';
 import { Intake } from './intake';
 import type { Judge } from './judge/judge';
@@ -37,6 +38,7 @@ export class Gate {
   readonly ledger: Ledger;
   readonly waiters: Waiters;
   readonly intake: Intake;
+  readonly handovers: Handovers;
   readonly decisions: Decisions;
   readonly drafts: Drafts;
   readonly prompts: Prompts;
@@ -75,7 +77,8 @@ export class Gate {
     this.decisions = new Decisions(this.#parts, this.#runs, this.drafts);
     this.#dispatcher = new Dispatcher(this.#parts, this.#runs);
     this.#retries = new Retries(this.#parts, this.#dispatcher, this.#runs, this.prompts);
-    this.intake = new Intake(this.#parts, this.#retries, this.#log);
+    this.handovers = new Handovers(ledger, waiters, this.#log);
+    this.intake = new Intake(this.#parts, this.#retries, this.#log, this.handovers);
     followTwins(ledger);
   }
 
@@ -169,6 +172,10 @@ export class Gate {
         return ledger.persist(() => this.#retries.delivered(peer, message.request));
       case 'report':
         return ledger.persist(() => this.#runs.report(peer, message));
+      case 'ended':
+        return this.handovers.ended(peer, message);
+      case 'interrupted':
+        return this.handovers.interrupted(peer, message.turn);
       case 'answered':
         return this.prompts.answered(peer, message.state, message.answer);
       case 'fetched':

@@ -34,6 +34,8 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
     definitionHash: call.definition ? definitionHash(call.definition) : null,
     submission: message.submission,
     toolUseId: message.toolUseId,
+    mayRunAnyway: message.clientAsks,
+    editable: message.editable,
     createdAt: now,
     expiresAt: now + verdict.terms.expiryMs,
     rule: verdict.rule,

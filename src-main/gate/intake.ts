@@ -7,11 +7,11 @@ import type { DenyVerdict, HoldVerdict, RunVerdict, Verdict } from '../contract/
 import { schemaErrors } from '../evidence/schema-errors';
 import { parseExactObject } from '../syntax/exact-json';
 import { deniedText, faultText, invalidText, unreadableText } from './agent-text';
+import type { Handovers } from './handovers';
 import { hold } from './hold';
 import { retryKey } from './identity';
 import type { GateParts } from './parts';
 import type { Peer } from './peer';
-import { Releases } from './releases';
 import type { Retries } from './retries';
 import type { UnheldLog } from './unheld-log';
 import type { Arrival } from './waiters';
@@ -29,15 +29,14 @@ interface Incoming extends Arrival {
 export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer] }> {
   /** Calls that were sent back for breaking their schema. Sending one again is insisting. */
   readonly #sentBack = new Set<string>();
-  readonly #releases: Releases;
 
   constructor(
     private readonly parts: GateParts,
     private readonly retries: Retries,
     private readonly log: UnheldLog,
+    private readonly handovers: Handovers,
   ) {
     super();
-    this.#releases = new Releases(parts.ledger);
     parts.ledger.on('written', () => {
       if (this.#pendingCount() <= parts.config.current.maxPending / 2) parts.changes.clear(PENDING_CAP_ALERT);
     });
@@ -52,6 +51,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     const call = this.#read(incoming);
     if (!call) return;
     try {
+      this.handovers.arrived(peer, message, call);
       const verdict = this.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
       if (verdict && verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
       this.parts.ledger
@@ -74,13 +74,12 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     }
   }
 
-  #judge({ message }: Incoming, call: Call, withoutGrants: boolean): Verdict {
-    const { brakes, judge } = this.parts;
+  #judge({ peer, message }: Incoming, call: Call, withoutGrants: boolean): Verdict {
+    const { brakes, judge, clock } = this.parts;
     if (message.lacksScope) return { outcome: 'auto_denied', rule: 'scope', reason: message.lacksScope };
-    const released = this.#releases.take(call, message.clientAsks);
     return (
       brakes.against(call.caller) ??
-      released ??
+      this.handovers.approval(peer, clock.wall()) ??
       judge.judge(call, { withoutGrants, clientAsks: message.clientAsks })
     );
   }
@@ -103,7 +102,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
   #run({ peer, submission, message }: Incoming, { outcome, rule }: RunVerdict): void {
     const note = this.parts.reissues.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
-    this.log.ran(peer, message, outcome, rule);
+    this.handovers.letThrough(peer, this.log.ran(peer, message, outcome, rule));
   }
 
   async #joinOrHold(incoming: Incoming, call: Call, judged: HoldVerdict | undefined): Promise<void> {

@@ -118,7 +118,7 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
   }
 
   move(request: HeldRequest, state: RequestState, step: Step = {}): Promise<HeldRequest> {
-    if (!canMove(request.state, state)) throw new Error(`A ${request.state} request cannot become ${state}.`);
+    if (!canMove(request, state)) throw new Error(`A ${request.state} request cannot become ${state}.`);
     const endedAt = isOpen(state) ? undefined : this.foundation.clock.wall();
     const detail = { ...step.detail, ending: step.patch?.ending };
     return this.amend(request, state, { ...step, detail, patch: { ...step.patch, state, endedAt } });

@@ -88,7 +88,7 @@ export class Runs {
       return;
     }
     const state = ending === 'unsent' ? 'cancelled' : ending;
-    if (!canMove(request.state, state)) return;
+    if (!canMove(request, state)) return;
     const answered = state === 'completed' || state === 'failed';
     await ledger.move(request, state, {
       patch: { delivered, round: undefined, ending: answered ? undefined : body },

@@ -1,12 +1,14 @@
-import { type HeldRequest, isOpen } from '../contract/requests';
+import { type HeldRequest, isOpen, type RequestState } from '../contract/requests';
 import type { Ledger } from './ledger';
 
 type Twin = NonNullable<HeldRequest['twin']>;
 
-function asTwin({ id, state }: HeldRequest): Twin | undefined {
-  if (state === 'completed' || state === 'released') return { id, ran: 'already ran' };
-  // A call that failed may still have done part of its work.
-  if (state === 'unknown' || state === 'dispatched' || state === 'failed') return { id, ran: 'may have run' };
+/** A call that failed may still have done part of its work. */
+const MAY_HAVE_RUN: RequestState[] = ['dispatched', 'released', 'failed', 'unknown'];
+
+function asTwin({ id, state, mayRunAnyway }: HeldRequest): Twin | undefined {
+  if (state === 'completed') return { id, ran: 'already ran' };
+  if (MAY_HAVE_RUN.includes(state) || (mayRunAnyway && !isOpen(state))) return { id, ran: 'may have run' };
   return isOpen(state) ? { id, ran: 'is still open' } : undefined;
 }
 
@@ -16,17 +18,21 @@ export function twinAmong(earlier: HeldRequest[]): Twin | undefined {
   return twins.find((twin) => twin.ran !== 'is still open') ?? twins[0];
 }
 
+function hasStarted({ state }: HeldRequest): boolean {
+  return state === 'completed' || MAY_HAVE_RUN.includes(state);
+}
+
 /** Keeps the warning on a pending card true as its twin moves on. */
 export function followTwins(ledger: Ledger): void {
   ledger.on('written', (moved, previous) => {
-    if (!previous || previous.state === moved.state) return;
+    if (!previous || (previous.state === moved.state && previous.mayRunAnyway === moved.mayRunAnyway)) return;
     const affected = (): HeldRequest[] =>
       (ledger.liveFor(moved.tool) ?? []).filter(
         ({ id, state, retryKeys, twin }) =>
           id !== moved.id &&
           state === 'pending' &&
           retryKeys.some((key) => moved.retryKeys.includes(key)) &&
-          (twin?.id === moved.id || (moved.state === 'dispatched' && twin?.ran !== 'already ran')) &&
+          (twin?.id === moved.id || (hasStarted(moved) && twin?.ran !== 'already ran')) &&
           twin?.ran !== asTwin(moved)?.ran,
       );
     if (affected().length === 0) return;

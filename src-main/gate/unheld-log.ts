@@ -1,5 +1,5 @@
 import type { Call, Outcome } from '../contract/calls';
-import type { CallMessage, Ending } from '../contract/gate-messages';
+import type { CallMessage, ClientEnding, Ending } from '../contract/gate-messages';
 import { maskText } from '../evidence/masks';
 import type { AuditEntry, AuditLog } from '../store/audit-log';
 import { callEntry, loggable } from './log-entries';
@@ -7,24 +7,33 @@ import type { Peer } from './peer';
 
 type Logged = Pick<Call, 'caller' | 'tool' | 'text'>;
 
+const ENDINGS: Record<ClientEnding, Ending> = {
+  completed: 'completed',
+  failed: 'failed',
+  stopped: 'unknown',
+  refused: 'unsent',
+  blocked: 'unsent',
+};
+
 /** Logs calls that reach no person. One that ends before its batch is written takes a single entry. */
 export class UnheldLog {
   readonly #running = new Map<Peer, Map<string, AuditEntry>>();
 
   constructor(private readonly audit: AuditLog) {}
 
-  ran(peer: Peer, message: CallMessage, outcome: Outcome, rule: string): void {
+  ran(peer: Peer, message: CallMessage, outcome: Outcome, rule: string): AuditEntry {
     const entry = this.#append(
       { caller: peer.caller, tool: message.tool, text: message.body },
       outcome,
       rule,
     );
     if (message.reason) entry.detail = { reason: maskText(message.reason) };
-    // A hook never learns how its call went.
-    if (peer.caller.kind === 'hook') return;
+    // Its end is told by another process, if at all.
+    if (message.clientRuns) return entry;
     const running = this.#running.get(peer);
     if (running) running.set(message.submission, entry);
     else this.#running.set(peer, new Map([[message.submission, entry]]));
+    return entry;
   }
 
   denied(call: Logged, rule: string, denial: string): void {
@@ -36,11 +45,12 @@ export class UnheldLog {
     const entry = running?.get(submission);
     if (!entry) return;
     running!.delete(submission);
-    const result = (): string => loggable(response);
-    if (entry.seq === undefined) {
-      entry.result = result;
-      entry.detail = { ...entry.detail, ending };
-    } else this.audit.append({ kind: 'finished', parent: entry, result, detail: { ending } });
+    this.#end(entry, ending, () => loggable(response));
+  }
+
+  /** What a client's own tool read or printed is not kept. */
+  endedInClient(entry: AuditEntry, ending: ClientEnding): void {
+    this.#end(entry, ENDINGS[ending], null);
   }
 
   disconnected(peer: Peer): void {
@@ -48,6 +58,13 @@ export class UnheldLog {
       this.finished(peer, submission, 'unknown', '');
     }
     this.#running.delete(peer);
+  }
+
+  #end(entry: AuditEntry, ending: Ending, result: AuditEntry['result']): void {
+    if (entry.seq === undefined) {
+      entry.result = result;
+      entry.detail = { ...entry.detail, ending };
+    } else this.audit.append({ kind: 'finished', parent: entry, result, detail: { ending } });
   }
 
   #append({ caller, tool, text }: Logged, outcome: Outcome, rule: string): AuditEntry {

@@ -47,7 +47,9 @@ interface PreviousProps {
 export function PreviousCallDiff({ previous, sent }: PreviousProps): ReactNode {
   const { changes, more, at, outcome, request } = previous;
   const count = changes.length + more;
-  const ending = request ? STATE_LOOKS[outcome as RequestState].label.toLowerCase() : 'ran without asking';
+  const ending = request
+    ? STATE_LOOKS[outcome as RequestState].label.toLowerCase()
+    : 'let through without asking';
   const when = (
     <span className="muted">
       <Ago at={at} />, {ending}

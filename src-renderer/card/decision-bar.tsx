@@ -98,7 +98,8 @@ function Choices({ card }: { card: Card }): ReactNode {
   const approve = (): Promise<unknown> => decide({ hash, decision: 'approve' });
   const canApprove = evidence !== undefined && evidence.prior !== 'loading';
   useShortcut('r', () => setMode('rejecting'));
-  useShortcut(evidence && 'e', () => setMode('editing'));
+  const takesEdits = request.editable?.length !== 0;
+  useShortcut(evidence && takesEdits ? 'e' : undefined, () => setMode('editing'));
 
   // Approve is gone while a reason is typed, so that no key meant to send the reason can approve.
   if (mode === 'rejecting') {
@@ -133,8 +134,8 @@ function Choices({ card }: { card: Card }): ReactNode {
       )}
       <Button
         icon={Pencil}
-        title="Edit, then approve (E)"
-        disabled={!evidence}
+        title={takesEdits ? 'Edit, then approve (E)' : 'The client takes no edit to this call'}
+        disabled={!evidence || !takesEdits}
         onClick={() => setMode('editing')}
       >
         Edit

@@ -113,7 +113,9 @@ function Editor({
           <VisibleText text={error} />
         </Callout>
       )}
-      {step === 'fields' && <EditRows fields={draft.fields} edits={edits} onChange={setEdits} />}
+      {step === 'fields' && (
+        <EditRows fields={draft.fields} editable={request.editable} edits={edits} onChange={setEdits} />
+      )}
       {step === 'json' && (
         <CodeEditor
           value={text}

@@ -54,14 +54,19 @@ function Control({
 
 function EditRow({
   row,
+  editable,
   edit,
   onEdit,
 }: {
   row: FieldRow;
+  editable?: string[];
   edit?: FieldEdit;
   onEdit(edit: FieldEdit): void;
 }): ReactNode {
   const { path, value } = row;
+  if (editable && !editable.includes(String(path[0]))) {
+    return <span className="muted">The client would ignore a change to this.</span>;
+  }
   if (value?.kind === 'group') return <span className="muted">{sizeOf(value)}</span>;
   if (!row.input) return <span className="muted">Too large for a field. Edit it as JSON.</span>;
   const input = edit ? edit.input : value && row.input;
@@ -91,7 +96,7 @@ function EditRow({
       data-edited={(edit && (!value || input.text !== row.input.text)) || undefined}
     >
       <Control row={row} input={input} onChange={(typed) => onEdit({ path, input: typed })} />
-      {!row.required && (
+      {!row.required && !editable && (
         <IconButton
           icon={X}
           size="small"
@@ -105,11 +110,13 @@ function EditRow({
 
 interface Props {
   fields: Fields;
+  /** Set if the client takes only new values, and only for these. */
+  editable?: string[];
   edits: FieldEdits;
   onChange(edits: FieldEdits): void;
 }
 
-export function EditRows({ fields: { rows, more }, edits, onChange }: Props): ReactNode {
+export function EditRows({ fields: { rows, more }, editable, edits, onChange }: Props): ReactNode {
   if (rows.length === 0) return <p className="muted">There are no fields. Add arguments as JSON.</p>;
   return (
     <div className="card-box">
@@ -118,7 +125,12 @@ export function EditRows({ fields: { rows, more }, edits, onChange }: Props): Re
           const key = JSON.stringify(row.path);
           return (
             <RowFrame key={key} row={row}>
-              <EditRow row={row} edit={edits[key]} onEdit={(edit) => onChange({ ...edits, [key]: edit })} />
+              <EditRow
+                row={row}
+                editable={editable}
+                edit={edits[key]}
+                onEdit={(edit) => onChange({ ...edits, [key]: edit })}
+              />
             </RowFrame>
           );
         })}

@@ -38,6 +38,11 @@ export function Notices({ request }: { request: RequestSummary }): ReactNode {
           {state === 'pending' && TWINS[twin.ran]}
         </Callout>
       )}
+      {request.mayRunAnyway && state === 'pending' && (
+        <Callout title="The client is asking at its own prompt too">
+          The first answer counts. After a yes there, this card stays until the call has ended.
+        </Callout>
+      )}
       {related && (
         <Callout
           tone="warning"

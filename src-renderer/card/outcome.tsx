@@ -15,12 +15,9 @@ const OUTCOMES: Record<RequestState, [title: string, detail: string]> = {
   ],
   dispatched: ['Running', 'It was sent to the server, which has not answered yet.'],
   completed: ['Ran once', ''],
-  failed: ['Ran, and the server reported an error', ''],
-  unknown: [
-    'It may have run',
-    'It was sent, but no answer came. Check on the server. It will not be sent again.',
-  ],
-  released: ['Released to the agent', 'The client runs it itself, so its result is not seen here.'],
+  failed: ['Ran, and reported an error', ''],
+  unknown: ['It may have run', 'No result came, so check whether it took effect. It will not be sent again.'],
+  released: ['Released to the agent', 'The client runs it itself, and has not said yet whether it did.'],
   rejected: ['Rejected, nothing ran', ''],
   expired: ['Expired, nothing ran', 'Asking again has the agent plan it afresh. These arguments never run.'],
   cancelled: ['Withdrawn, nothing ran', ''],
@@ -28,8 +25,15 @@ const OUTCOMES: Record<RequestState, [title: string, detail: string]> = {
   unauthorized: ['Unauthorized, nothing ran', ''],
 };
 
+const MAY_RUN_ANYWAY = 'It may still have been allowed at the client’s own prompt. The client has not said.';
+
+function titleOf({ state, mayRunAnyway }: RequestSummary): string {
+  return mayRunAnyway && state !== 'released' ? STATE_LOOKS[state].label : OUTCOMES[state][0];
+}
+
 function detailOf({ request, result }: Card): string {
-  const { state, reissue, ending, presence, delivered } = request;
+  const { state, reissue, ending, presence, delivered, mayRunAnyway } = request;
+  if (mayRunAnyway && state !== 'released') return MAY_RUN_ANYWAY;
   if (reissue?.request) return 'The agent sent it again.';
   if (reissue) {
     return reissue.deliveredAt
@@ -63,7 +67,7 @@ export function Outcome({ card }: { card: Card }): ReactNode {
     <div className="card-outcome" data-tone={tone}>
       <Icon />
       <p role="status">
-        <strong>{OUTCOMES[state][0]}</strong>
+        <strong>{titleOf(card.request)}</strong>
         <VisibleText className="muted" text={detailOf(card)} />
       </p>
       {state === 'expired' && <Reissue request={card.request} />}

@@ -21,7 +21,9 @@ function folderOf(home: Home): string {
 function fileFor(home: Home, { session, tool, body }: NotedCall): string {
   const fields = Object.entries(JSON.parse(body) as object).sort(([one], [other]) => (one < other ? -1 : 1));
   const { hash } = process.getBuiltinModule('node:crypto');
-  return join(folderOf(home), hash('sha256', JSON.stringify([session, tool, fields])));
+  // Cursor names an MCP tool with its server before the call, and without it afterwards.
+  const name = tool.replace(/^MCP:|^mcp__.+?__/, '');
+  return join(folderOf(home), hash('sha256', JSON.stringify([session, name, fields])));
 }
 
 export function leaveNote(home: Home, call: NotedCall, note: string): void {

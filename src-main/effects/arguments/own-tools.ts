@@ -2,17 +2,21 @@
 import { wordSet } from '../../syntax/words';
 import type { PathUse } from '../effect';
 
-export const SHELL_TOOLS = wordSet('Bash PowerShell Monitor run_shell_command Shell');
+export const SHELL_TOOLS = wordSet(
+  'Bash PowerShell Monitor run_shell_command Shell run_in_terminal send_to_terminal exec',
+);
 
 const CHANGES: Record<string, PathUse> = {
   Write: { kind: 'write', how: 'replace' },
   write_file: { kind: 'write', how: 'replace' },
+  create_file: { kind: 'write', how: 'replace' },
+  write: { kind: 'write', how: 'replace' },
   Delete: { kind: 'delete' },
   ...Object.fromEntries(
-    ['Edit', 'MultiEdit', 'NotebookEdit', 'StrReplace', 'replace'].map((tool) => [
-      tool,
-      { kind: 'write', how: 'edit' },
-    ]),
+    [
+      ...wordSet(`Edit MultiEdit NotebookEdit StrReplace replace edit notebook_edit edit_notebook_file
+      replace_string_in_file multi_replace_string_in_file insert_edit_into_file`),
+    ].map((tool) => [tool, { kind: 'write', how: 'edit' }]),
   ),
 };
 

@@ -1,9 +1,14 @@
-import { Ban, Check, type LucideIcon, Zap } from 'lucide-react';
+import { ArrowRight, Ban, Check, CircleSlash, type LucideIcon, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge, STATE_LOOKS, type Tone } from '../../kit';
 
-export const OUTCOME_LOOKS: Record<string, { label: string; tone: Tone; icon: LucideIcon }> = {
-  ran: { label: 'Ran', tone: 'neutral', icon: Check },
+type Look = { label: string; tone: Tone; icon: LucideIcon };
+
+const RAN: Look = { label: 'Ran', tone: 'neutral', icon: Check };
+const DID_NOT_RUN: Look = { label: 'Did not run', tone: 'neutral', icon: CircleSlash };
+
+export const OUTCOME_LOOKS: Record<string, Look> = {
+  ran: { label: 'Let through', tone: 'neutral', icon: ArrowRight },
   auto_approved: { label: 'Auto-approved', tone: 'neutral', icon: Zap },
   auto_denied: { label: 'Auto-denied', tone: 'danger', icon: Ban },
   ...STATE_LOOKS,
@@ -15,6 +20,7 @@ const EVENT_NAMES: Record<string, string> = {
   delivered: 'The agent was told',
   detached: 'The agent stopped waiting',
   rejoined: 'The agent asked again',
+  'not.run': 'The client did not run it',
   quoted: 'Reason found in the transcript',
   previewed: 'Prior state fetched',
   'chain.started': 'Log started',
@@ -41,14 +47,21 @@ export function eventName(kind: string): string {
     : (EVENT_NAMES[kind] ?? sentenceOf(kind));
 }
 
-/** A call that was let through but did not end well says that instead. Nothing for an event that is no call. */
+/** A call that was let through is said to have run only once its server or client has said so. */
+function lookOf(outcome: string, ending: unknown): Look | undefined {
+  if (!OUTCOME_LOOKS[outcome]) return undefined;
+  if (ending === 'failed' || ending === 'unknown') return OUTCOME_LOOKS[ending];
+  if (ending === 'unsent') return DID_NOT_RUN;
+  return outcome === 'ran' && ending ? RAN : OUTCOME_LOOKS[outcome];
+}
+
+/** Nothing for an event that is no call. */
 export function OutcomeBadge({ outcome, ending }: { outcome: string; ending?: unknown }): ReactNode {
-  const look =
-    OUTCOME_LOOKS[outcome] && OUTCOME_LOOKS[ending === 'failed' || ending === 'unknown' ? ending : outcome];
+  const look = lookOf(outcome, ending);
   if (!look) return null;
   return (
     <Badge tone={look.tone} icon={look.icon}>
-      {ending === 'unsent' ? 'Not sent' : look.label}
+      {look.label}
     </Badge>
   );
 }
