@@ -21,20 +21,28 @@ function run([command, ...args], cwd = root) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-function installed(name) {
-  const manifest = join(folder, 'node_modules', name, 'package.json');
+function installed(name, place = folder) {
+  const manifest = join(place, 'node_modules', name, 'package.json');
   return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version : undefined;
 }
 
-const wanted = Object.entries(VERSIONS)
-  .filter(([name, version]) => latest || installed(name) !== version)
-  .map(([name, version]) => `${name}@${latest ? 'latest' : version}`);
-if (wanted.length > 0) {
-  mkdirSync(folder, { recursive: true });
+function install(versions, place, newest) {
+  const wanted = Object.entries(versions)
+    .filter(([name, version]) => newest || installed(name, place) !== version)
+    .map(([name, version]) => `${name}@${newest ? 'latest' : version}`);
+  if (wanted.length === 0) return;
+  mkdirSync(place, { recursive: true });
   // Without a manifest here, npm would install into the project.
-  if (!existsSync(join(folder, 'package.json'))) writeFileSync(join(folder, 'package.json'), '{}\n');
-  run(['npm', 'install', '--no-audit', '--no-fund', ...wanted], folder);
+  if (!existsSync(join(place, 'package.json'))) writeFileSync(join(place, 'package.json'), '{}\n');
+  run(['npm', 'install', '--no-audit', '--no-fund', ...wanted], place);
 }
+
+if (spawn.sync('tmux', ['-V']).status !== 0) {
+  console.error("Install tmux first: the clients' interactive screens are run in it.");
+  process.exit(1);
+}
+install(VERSIONS, folder, latest);
+install({ '@openai/codex': '0.172.0' }, join(folder, 'old-codex'), false);
 run(['npm', 'run', 'build', '--', '--logLevel', 'error']);
 
 const isolated = spawn.sync(OFFLINE[0], [...OFFLINE.slice(1), 'true']).status === 0;

@@ -6,13 +6,14 @@ import { maskJson, maskText } from '../evidence/masks';
 import { damageFinding } from './damage-finding';
 import type { Entry } from './entries';
 import { gateName } from './gate-command';
+import { hookCoverage } from './hook-coverage';
 import { undoObstacle } from './plan';
 import { versionControl } from './projects';
 import { isRemote, protectionOf } from './protection';
 import { remoteRecordOf } from './steps/connecting';
-import { forwardsPrompts, hookState } from './steps/hooking';
+import { forwardsPrompts } from './steps/hooking';
 import { isQuiet } from './steps/prompts';
-import { hooksFile, type Survey, valueOf } from './survey';
+import type { Survey } from './survey';
 import { CLIENTS } from './table';
 
 function destinationOf(survey: Survey, entry: Entry): string {
@@ -23,7 +24,11 @@ function destinationOf(survey: Survey, entry: Entry): string {
   return maskText(String(address ?? `holdpoint connect ${gate.name}`));
 }
 
-async function clientCoverage(survey: Survey, id: ClientId, registered: string[]): Promise<ClientCoverage> {
+async function clientCoverage(
+  survey: Survey,
+  id: ClientId,
+  registered: string[],
+): Promise<{ client: ClientCoverage; findings: Finding[] }> {
   const { title, prompt } = CLIENTS[id];
   const entries = survey.entries.filter(({ file }) => file.client === id);
   const tracked = new Set<string>();
@@ -52,14 +57,9 @@ async function clientCoverage(survey: Survey, id: ClientId, registered: string[]
     };
   });
   const promptByHand = typeof prompt === 'object' && 'byHand' in prompt ? prompt.byHand : null;
-  return {
-    id,
-    title,
-    servers,
-    hook: hookState(survey, id),
-    forwardsPrompts: forwardsPrompts(survey, id),
-    promptByHand,
-  };
+  const { findings, ...hook } = await hookCoverage(survey, id);
+  const client = { id, title, servers, ...hook, forwardsPrompts: forwardsPrompts(survey, id), promptByHand };
+  return { client, findings };
 }
 
 /** The finding that goes with a server's state. */
@@ -116,41 +116,10 @@ function missingProgram({ file, name, gate, disabled }: Entry): Finding | undefi
   };
 }
 
-function hookFinding(survey: Survey, { id: client, title, hook }: ClientCoverage): Finding | undefined {
-  if (!hook) return undefined;
-  const state = { client, about: 'hook', fix: `Run holdpoint setup --client ${client} --hooks.` };
-  if (hook === 'absent') {
-    return {
-      ...state,
-      level: 'note',
-      problem: `${title}'s own shell and file tools do not pass through Holdpoint.`,
-    };
-  }
-  if (hook === 'stale') {
-    return {
-      ...state,
-      level: 'fault',
-      problem: `${title}'s hook is out of date or not trusted, so it may not run.`,
-    };
-  }
-  const file = hooksFile(survey, client)!;
-  const settings = valueOf(survey, file) as {
-    disableAllHooks?: boolean;
-    hooksConfig?: { enabled?: boolean };
-  };
-  if (!settings.disableAllHooks && settings.hooksConfig?.enabled !== false) return undefined;
-  const key = settings.disableAllHooks ? 'disableAllHooks' : 'hooksConfig.enabled';
-  return {
-    level: 'fault',
-    client,
-    problem: `${title} has all its hooks turned off.`,
-    fix: `Remove "${key}" from ${file.path}.`,
-  };
-}
-
 /** What is protected and what is not. `registered` names the servers that the app itself connects to. */
 export async function coverageOf(survey: Survey, registered: string[]): Promise<Coverage> {
-  const clients = await Promise.all(survey.clients.map((id) => clientCoverage(survey, id, registered)));
+  const covered = await Promise.all(survey.clients.map((id) => clientCoverage(survey, id, registered)));
+  const clients = covered.map(({ client }) => client);
   const findings = [
     ...survey.unreadable.map(({ file, reason }): Finding => ({
       level: 'fault',
@@ -159,9 +128,9 @@ export async function coverageOf(survey: Survey, registered: string[]): Promise<
       fix: 'Correct the file. Setup leaves it alone until then.',
     })),
     ...survey.entries.map(missingProgram),
-    ...clients.flatMap((client) => [
+    ...covered.flatMap(({ client, findings: ofHook }) => [
       ...client.servers.map((server) => damageFinding(survey, server) ?? stateFinding(client, server)),
-      hookFinding(survey, client),
+      ...ofHook,
     ]),
   ];
   return { command: survey.launcher, clients, findings: findings.filter((finding) => finding !== undefined) };

@@ -11,6 +11,7 @@ import type { Registry } from './remotes';
 import { rehearse, rewrite } from './rewrite';
 import { recall } from './steps/connecting';
 import { asMended, mend } from './steps/mending';
+import { removeEmptyExtension } from './steps/hooking';
 import type { Step } from './steps/step';
 import type { Survey } from './survey';
 
@@ -94,5 +95,6 @@ export async function runSetup(
       if (own.some((step) => step.guards)) halted.add(file.client);
     }
   }
+  if (apply && undoing) await removeEmptyExtension(survey);
   return result;
 }

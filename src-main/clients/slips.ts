@@ -25,7 +25,7 @@ export function slipsSince(
   }
   for (const { id, title, servers, hook } of clients) {
     if (hook && !unreadable.some(({ file }) => file.client === id)) {
-      note(id, hook === 'installed', `${title}'s shell`, false);
+      note(id, hook === 'installed' || hook === 'partial', `${title}'s shell`, false);
     }
     for (const { id: server, name, state, wanting } of servers.filter(({ disabled }) => !disabled)) {
       note(server, state === 'protected' || state === 'stale', `${title}'s server "${name}"`, wanting);

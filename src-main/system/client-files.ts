@@ -79,7 +79,20 @@ export function clientFiles(machine: Machine): Record<ClientId, ClientFiles> {
       hooks: join(codex, 'hooks.json'),
       settings: { user: [], project: ['.codex/hooks.json'] },
     },
-    gemini: { user: [gemini], project: ['.gemini/settings.json'], hooks: gemini },
+    gemini: {
+      user: [gemini],
+      project: ['.gemini/settings.json'],
+      hooks: gemini,
+      settings: {
+        // Holdpoint's own extension, and the list that can turn it off.
+        user: [
+          'holdpoint/gemini-extension.json',
+          'holdpoint/hooks/hooks.json',
+          'extension-enablement.json',
+        ].map((name) => join(gemini, '../extensions', name)),
+        project: [],
+      },
+    },
     windsurf: {
       user: [
         join(windows ? appData : dotConfig, 'devin/mcp_config.json'),

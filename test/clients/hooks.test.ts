@@ -42,6 +42,11 @@ describe.for(CLIENTS)('$id', (client) => {
       ]),
     ]);
     expect(left()).toEqual(['b', 'd']);
+    expect((await app.list()).map(({ state, ending }) => ending ?? state)).toEqual([
+      'rejected',
+      'completed',
+      'completed',
+    ]);
     expect(told[0]).toContain('It is backed up.');
     expect(told[1]).toMatch(/edited.*data\/c.*Do not redo/);
     expect(told[2]).toMatch(/rejected.*That one is in use/);
@@ -84,7 +89,7 @@ describe.for(CLIENTS)('$id', (client) => {
     const told = await converse(scratch, client, [remove('a'), repeat]);
     expect(told[0]).toMatch(/pending.*repeat the identical call/);
     expect(left()).toEqual([]);
-    expect(await app.list()).toMatchObject([{ state: 'released' }]);
+    await expect.poll(() => app.list()).toMatchObject([{ state: 'completed' }]);
   });
 
   test('an approval is not spent on a client that has gone', async ({ scratch }) => {

@@ -1,12 +1,13 @@
-// How to configure and start each real client, headless, in a scratch home, against the mock model.
+// How to configure and start each real client in a scratch home, against the mock model.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { stringify as toToml } from '@decimalturn/toml-patch';
 import { codexTrust, HOOK_INSTALLATIONS } from '../../src-main/clients/hooks/entries';
 import { CLI, ROOT } from '../support/scratch';
 import { mockModel } from './mock-model';
+import { openTerminal } from './terminal';
 
 const BIN = join(ROOT, '.cache/clients/node_modules/.bin');
 
@@ -31,15 +32,18 @@ const claudeCode = {
     const entry = server.url ? { type: 'http', ...server } : server;
     mergeJson(userFile(scratch, '.claude.json'), { mcpServers: { [name]: entry } });
   },
+  headless: ['-p', 'go'],
+  interactive(scratch) {
+    mergeJson(userFile(scratch, '.claude.json'), {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: ['mock'], rejected: [] },
+      projects: { [scratch.project]: { hasTrustDialogAccepted: true } },
+    });
+    return ['go'];
+  },
   launch: (_scratch, url, asks) => ({
     program: 'claude',
-    args: [
-      '-p',
-      'go',
-      '--permission-mode',
-      'default',
-      ...(asks ? [] : ['--allowedTools', 'Bash,Write,mcp__srv']),
-    ],
+    args: ['--permission-mode', 'default', ...(asks ? [] : ['--allowedTools', 'Bash,Write,mcp__srv'])],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: 'mock',
@@ -67,11 +71,17 @@ const codex = {
   },
   append: (scratch, tables) =>
     appendFileSync(userFile(scratch, '.codex/config.toml'), `${toToml(tables, { inlineTableStart: 9 })}\n`),
+  headless: ['exec', '--skip-git-repo-check', 'go'],
+  interactive(scratch) {
+    this.append(scratch, {
+      projects: { [scratch.project]: { trust_level: 'trusted' } },
+      notice: { model_migrations: { 'gpt-5.5': 'gpt-6-sol' } },
+    });
+    return ['go'];
+  },
   launch: (_scratch, url, asks) => ({
     program: 'codex',
     args: [
-      'exec',
-      '--skip-git-repo-check',
       `--sandbox=${asks ? 'read-only' : 'danger-full-access'}`,
       ...[
         'model="gpt-5.5"',
@@ -84,7 +94,6 @@ const codex = {
         'web_search="disabled"',
         'check_for_update_on_startup=false',
       ].flatMap((setting) => ['-c', setting]),
-      'go',
     ],
     env: { MOCK_KEY: 'mock' },
   }),
@@ -100,6 +109,8 @@ const gemini = {
     const entry = { ...server, ...(server.url && { type: 'http' }), trust: true };
     mergeJson(userFile(scratch, '.gemini/settings.json'), { mcpServers: { [name]: entry } });
   },
+  headless: ['-p', 'go'],
+  interactive: () => ['-i', 'go'],
   launch(scratch, url, asks) {
     mergeJson(userFile(scratch, '.gemini/settings.json'), {
       security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
@@ -109,13 +120,22 @@ const gemini = {
     });
     return {
       program: 'gemini',
-      args: ['-m', 'gemini-2.5-flash', ...(asks ? [] : ['--approval-mode', 'yolo']), '-p', 'go'],
+      args: ['-m', 'gemini-2.5-flash', ...(asks ? [] : ['--approval-mode', 'yolo'])],
       env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'mock', GEMINI_CLI_NO_RELAUNCH: 'true' },
     };
   },
 };
 
 export const CLIENTS = [claudeCode, codex, gemini];
+
+/** The last Codex that has no `onFailure`. */
+export const oldCodex = {
+  ...codex,
+  launch: (...given) => ({
+    ...codex.launch(...given),
+    program: join(BIN, '../../old-codex/node_modules/.bin/codex'),
+  }),
+};
 
 /** A config entry that starts `command` through `holdpoint wrap`. */
 export function wrapped(scratch, name, command) {
@@ -129,9 +149,10 @@ export function installHook(scratch, client, options = {}) {
   const { file, entries } = HOOK_INSTALLATIONS[client.id];
   const path = userFile(scratch, join(client.folder, file));
   mergeJson(path, { hooks: Object.fromEntries(entries(all).map(({ event, item }) => [event, [item]])) });
-  if (client !== codex) return;
-  const { key, hash } = codexTrust(path, 0, all);
-  codex.append(scratch, { hooks: { state: { [key]: { trusted_hash: hash } } } });
+  if (client.id !== 'codex') return;
+  const trusts = entries(all).map((entry) => codexTrust(path, 0, all, 0, entry));
+  const state = Object.fromEntries(trusts.map(({ key, hash }) => [key, { trusted_hash: hash }]));
+  codex.append(scratch, { hooks: { state } });
 }
 
 /**
@@ -141,7 +162,7 @@ export function installHook(scratch, client, options = {}) {
 export async function converse(scratch, client, steps, { asks = false, signal } = {}) {
   const { url, told } = await mockModel(scratch, steps);
   const { program, args, env } = client.launch(scratch, url, asks);
-  const child = spawn(join(BIN, program), args, {
+  const child = spawn(resolve(BIN, program), [...client.headless, ...args], {
     cwd: scratch.project,
     env: { ...scratch.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -157,6 +178,14 @@ export async function converse(scratch, client, steps, { asks = false, signal } 
     );
   }
   return told;
+}
+
+/** As `converse`, on the client's interactive screen. It gives the terminal at once. */
+export async function interact(scratch, client, steps, { asks = false, env: extra } = {}) {
+  const { url, told } = await mockModel(scratch, steps);
+  const { program, args, env } = client.launch(scratch, url, asks);
+  const command = [resolve(BIN, program), ...client.interactive(scratch), ...args];
+  return { ...(await openTerminal(scratch, command, { ...env, ...extra })), told };
 }
 
 /** Gives each request, as it arrives, to the next of `decisions`. */

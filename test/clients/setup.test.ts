@@ -1,10 +1,11 @@
 // Each real client runs what `holdpoint setup` wrote into its config.
+import { readdirSync, writeFileSync } from 'node:fs';
 import { stringify as toToml } from '@decimalturn/toml-patch';
 import { expect } from 'vitest';
 import { configFile, entryFor } from '../support/client-configs';
 import { serve } from '../support/dashboard';
 import { test } from '../support/test';
-import { CLIENTS, converse, reviewing } from './real-clients';
+import { CLIENTS, converse, oldCodex, reviewing } from './real-clients';
 
 const CONFIGS = {
   'claude-code': (srv) => ['.claude.json', { mcpServers: { srv } }],
@@ -40,4 +41,18 @@ test.for(CLIENTS)('$id runs the hook that setup installed', async (client, { scr
     reviewing(app, [(request) => app.reject(request, 'Not today.')]),
   ]);
   expect(told).toContain('Not today.');
+});
+
+test('Codex 0.172 runs the hook that setup installed, and blocks if that cannot start', async ({
+  scratch,
+}) => {
+  const app = await serve(scratch, "rules: [{ name: all, tools: 'codex/*', verdict: ask }]");
+  expect((await scratch.run(['setup', '--yes', '--hooks', '--client', 'codex'])).code).toBe(0);
+  const steps = [oldCodex.shell('touch ran')];
+  await Promise.all([converse(scratch, oldCodex, steps), reviewing(app, [app.reject])]);
+
+  writeFileSync(JSON.parse((await scratch.run(['doctor', '--json'])).stdout).command, '#!/bin/sh\nexit 1\n');
+  const [told] = await converse(scratch, oldCodex, steps);
+  expect(told).toContain('hook failed');
+  expect(readdirSync(scratch.project)).toEqual([]);
 });

@@ -275,7 +275,11 @@ test("hooks are installed after the person's own, and Codex keeps trusting those
   const key = (index) => `${hooks.path}:pre_tool_use:${index}:0`;
   await setup(scratch, '--hooks');
   expect(hooks.json().hooks.PreToolUse[1].hooks[0].command).toContain(`${launcherOf(scratch)} hook codex`);
-  expect(Object.keys(parseToml(config.text()).hooks.state)).toEqual([key(1)]);
+  expect(Object.keys(parseToml(config.text()).hooks.state)).toEqual([
+    key(1),
+    `${hooks.path}:post_tool_use:0:0`,
+    `${hooks.path}:interrupt:0:0`,
+  ]);
   expect(await faultsOf(scratch)).toEqual([]);
 
   const trusted = config.text();
@@ -299,7 +303,8 @@ test("a hook that the person puts in the same group as Holdpoint's survives setu
   const key = (place) => `${codex.path}:pre_tool_use:0:${place}`;
   await setup(scratch, '--hooks');
   for (const file of [claude, codex]) {
-    file.write({ hooks: { PreToolUse: [{ hooks: [...file.json().hooks.PreToolUse[0].hooks, own] }] } });
+    const { hooks } = file.json();
+    file.write({ hooks: { ...hooks, PreToolUse: [{ hooks: [...hooks.PreToolUse[0].hooks, own] }] } });
   }
   config.write(`${config.text()}\n[hooks.state."${key(1)}"]\ntrusted_hash = "theirs"\n`);
   expect((await setup(scratch, '--hooks')).changes).toEqual([]);

@@ -4,15 +4,19 @@ import { version } from '../../../package.json';
 import { coverageOf } from '../../clients/coverage';
 import { readIfThere } from '../../config/config-file';
 import { describeProblem, plainText, readConfig } from '../../config/read-config';
-import type { ClientCoverage, Finding, Protection } from '../../contract/operations/setup';
+import type { ClientCoverage, Finding, HookState, Protection } from '../../contract/operations/setup';
 import { messageOf } from '../../contract/refusal';
 import { isGateRunning } from '../../system/gate-running';
 import type { Home } from '../../system/home';
 import { count, plain, type Style, styled } from './output';
 import { configInForce, registryHere, surveyHere } from './site';
 
-const STATES: Record<Protection, [Style, string]> = {
+const STATES: Record<Protection | HookState, [Style, string]> = {
   protected: ['green', 'protected'],
+  installed: ['green', 'protected'],
+  partial: ['yellow', 'has gaps'],
+  off: ['red', 'not protected'],
+  absent: ['red', 'not protected'],
   stale: ['yellow', 'out of date'],
   unprotected: ['red', 'not protected'],
   unsupported: ['yellow', 'unsupported'],
@@ -78,7 +82,7 @@ async function homeFindings(home: Home): Promise<Finding[]> {
 }
 
 function printClient({ title, servers, hook }: ClientCoverage): void {
-  const row = (state: Protection, name: string, detail: string): void =>
+  const row = (state: Protection | HookState, name: string, detail: string): void =>
     console.log(
       `  ${styled(STATES[state][0], STATES[state][1].padEnd(14))} ${plain(name)}${detail && styled('dim', `  ${plain(detail)}`)}`,
     );
@@ -86,13 +90,8 @@ function printClient({ title, servers, hook }: ClientCoverage): void {
   for (const { state, name, project, disabled } of servers) {
     row(state, name, [project, disabled && 'turned off'].filter(Boolean).join(', '));
   }
-  if (hook) {
-    row(
-      hook === 'installed' ? 'protected' : hook === 'stale' ? 'stale' : 'unprotected',
-      'shell and file tools',
-      '',
-    );
-  } else if (servers.length === 0) console.log(styled('dim', '  no servers'));
+  if (hook) row(hook, 'shell and file tools', '');
+  else if (servers.length === 0) console.log(styled('dim', '  no servers'));
 }
 
 /** Returns the exit code. */

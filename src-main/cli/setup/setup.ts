@@ -52,7 +52,9 @@ function protectRequest(clients: ClientCoverage[], options: SetupOptions): Setup
     action: 'protect',
     servers: servers.filter((server) => options.tracked || !needsTracked(server)).map(({ id }) => id),
     quiet: !options.clientPrompts,
-    hooks: clients.filter(({ hook }) => hook && (options.hooks || hook === 'stale')).map(({ id }) => id),
+    hooks: clients
+      .filter(({ hook, hookOutdated }) => hook && (options.hooks || hookOutdated))
+      .map(({ id }) => id),
     forwardPrompts: options.claudePrompts,
   };
 }

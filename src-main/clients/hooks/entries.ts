@@ -4,10 +4,17 @@ import type { HookClient } from './hook-clients';
 
 /** How long an installed hook may take. The hook is told the same, and answers a little sooner. */
 const TIMEOUT_SECONDS = 600;
+/** Codex holds up the person's next prompt for this event. */
+const INTERRUPT_SECONDS = 3;
+const FAILED = 'The Holdpoint hook failed, so this call was blocked. Ask the user to run holdpoint doctor.';
+
+type Handler = Record<string, unknown>;
 
 /** An item to append to the array at `hooks.EVENT`. */
 export interface HookEntry {
   event: string;
+  /** Without a `report` entry the client is still protected, but how its calls end is not known. */
+  purpose: 'guard' | 'guard servers' | 'report';
   item: Record<string, unknown>;
 }
 
@@ -16,6 +23,7 @@ export interface HookOptions {
   launcher: string;
   /** Claude Code only: its own permission prompts go to the inbox too. */
   prompts?: boolean;
+  windows?: boolean;
 }
 
 export interface HookInstallation {
@@ -26,64 +34,96 @@ export interface HookInstallation {
   entries(options: HookOptions): HookEntry[];
 }
 
-function command(client: HookClient, { launcher }: HookOptions): string {
-  return `${launcher} hook ${client} --timeout ${TIMEOUT_SECONDS}`;
+function command(client: HookClient, { launcher }: HookOptions, seconds = TIMEOUT_SECONDS): string {
+  return `${launcher} hook ${client} --timeout ${seconds}`;
 }
 
-function group(event: string, handler: Record<string, unknown>): HookEntry {
-  return { event, item: { hooks: [{ type: 'command', ...handler }] } };
+function handler(client: HookClient, options: HookOptions, seconds = TIMEOUT_SECONDS): Handler {
+  return { command: command(client, options, seconds), timeout: seconds };
 }
 
-function blocking(client: HookClient, options: HookOptions): Record<string, unknown> {
-  return { command: command(client, options), timeout: TIMEOUT_SECONDS, onFailure: 'block' };
+function group(event: string, fields: Handler, purpose: HookEntry['purpose'] = 'guard'): HookEntry {
+  return { event, purpose, item: { hooks: [{ type: 'command', ...fields }] } };
 }
 
-// An event after the call is there only where the answer before it has no room for a note to the model.
+/** The form that only Codex 0.173 and newer read. Older ones hash it differently, and skip it as changed. */
+export function codexGuardBySwitch(options: HookOptions): HookEntry {
+  return group('PreToolUse', { ...handler('codex', options), onFailure: 'block' });
+}
+
+function codexGuard(options: HookOptions): HookEntry {
+  // Its shell there may be cmd or PowerShell, and no one line blocks in both.
+  if (options.windows) return codexGuardBySwitch(options);
+  // Its shell is the user's own, which may be fish.
+  const orBlock = `|| sh -c 'echo "${FAILED}" >&2; exit 2'`;
+  return group('PreToolUse', {
+    ...handler('codex', options),
+    command: `${command('codex', options)} ${orBlock}`,
+  });
+}
+
 export const HOOK_INSTALLATIONS: Record<HookClient, HookInstallation> = {
   'claude-code': {
     file: 'settings.json',
     entries(options) {
-      const handler = { command: command('claude-code', options), timeout: TIMEOUT_SECONDS };
-      const forPrompts = options.prompts ? ['PermissionRequest', 'PostToolUse', 'PostToolUseFailure'] : [];
+      const plain = handler('claude-code', options);
       return [
-        group('PreToolUse', blocking('claude-code', options)),
-        ...forPrompts.map((event) => group(event, handler)),
+        group('PreToolUse', { ...plain, onFailure: 'block' }),
+        ...(options.prompts ? [group('PermissionRequest', plain)] : []),
+        group('PostToolUse', plain, 'report'),
+        group('PostToolUseFailure', plain, 'report'),
       ];
     },
   },
-  codex: { file: 'hooks.json', entries: (options) => [group('PreToolUse', blocking('codex', options))] },
+  codex: {
+    file: 'hooks.json',
+    entries: (options) => [
+      codexGuard(options),
+      group('PostToolUse', handler('codex', options), 'report'),
+      group('Interrupt', handler('codex', options, INTERRUPT_SECONDS), 'report'),
+    ],
+  },
   gemini: {
     file: 'settings.json',
     entries(options) {
-      const handler = {
+      const plain = {
         name: 'holdpoint',
         command: command('gemini', options),
         timeout: TIMEOUT_SECONDS * 1000,
       };
       // Gemini CLI has no switch for this: it runs the call after exit code 1, which is how Node fails.
-      const orBlock = process.platform === 'win32' ? '' : ' || exit 2';
-      return [
-        group('BeforeTool', { ...handler, command: handler.command + orBlock }),
-        group('AfterTool', handler),
-      ];
+      const orBlock = options.windows
+        ? `; if (-not $?) { [Console]::Error.WriteLine('${FAILED}'); exit 2 }`
+        : ' || exit 2';
+      return [group('BeforeTool', { ...plain, command: plain.command + orBlock }), group('AfterTool', plain)];
     },
   },
   cursor: {
     file: 'hooks.json',
     required: { version: 1 },
     entries(options) {
-      const item = { command: command('cursor', options), timeout: TIMEOUT_SECONDS };
+      const item = handler('cursor', options);
       return [
-        { event: 'preToolUse', item: { ...item, failClosed: true } },
-        { event: 'postToolUse', item },
+        { event: 'preToolUse', purpose: 'guard', item: { ...item, failClosed: true } },
+        { event: 'beforeMCPExecution', purpose: 'guard servers', item: { ...item, failClosed: true } },
+        { event: 'postToolUse', purpose: 'guard', item },
+        { event: 'postToolUseFailure', purpose: 'report', item },
       ];
     },
   },
 };
 
+function snakeCase(event: string): string {
+  return event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+}
+
+export function codexTrustKey(hooksFile: string, event: string, index: number, place = 0): string {
+  return `${hooksFile}:${snakeCase(event)}:${index}:${place}`;
+}
+
 /**
  * Codex silently skips a hook until it is trusted. This is what its `/hooks` screen would put in
- * `config.toml` for the hook at `place` in the group at `index` of `hooks.PreToolUse`:
+ * `config.toml` for the hook at `place` in the group at `index` of the entry's event:
  * `hooks.state.KEY.trusted_hash = HASH`.
  */
 export function codexTrust(
@@ -91,12 +131,13 @@ export function codexTrust(
   index: number,
   options: HookOptions,
   place = 0,
+  { event, item }: Pick<HookEntry, 'event' | 'item'> = codexGuard(options),
 ): { key: string; hash: string } {
-  const { command, onFailure, timeout } = blocking('codex', options);
+  const { command, onFailure, timeout } = (item.hooks as Handler[])[0]!;
   // Codex hashes the entry with its defaults filled in and its keys sorted.
   const hooks = [{ async: false, command, onFailure, timeout, type: 'command' }];
   return {
-    key: `${hooksFile}:pre_tool_use:${index}:${place}`,
-    hash: `sha256:${hash('sha256', JSON.stringify({ event_name: 'pre_tool_use', hooks }))}`,
+    key: codexTrustKey(hooksFile, event, index, place),
+    hash: `sha256:${hash('sha256', JSON.stringify({ event_name: snakeCase(event), hooks }))}`,
   };
 }

@@ -1,19 +1,32 @@
+import { rmdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { ClientId } from '../../contract/clients';
 import type { JsonPath } from '../../contract/json';
 import { clientFiles } from '../../system/client-files';
 import { same } from '../configs/draft';
-import { listAt, type Table, tableAt, valueAt } from '../configs/format';
+import { listAt, type Table, tableAt } from '../configs/format';
 import type { ConfigFile } from '../entries';
-import { codexTrust, HOOK_INSTALLATIONS, type HookEntry, type HookOptions } from '../hooks/entries';
-import { type HookClient, isHookClient } from '../hooks/hook-clients';
+import {
+  codexTrust,
+  codexTrustKey,
+  HOOK_INSTALLATIONS,
+  type HookEntry,
+  type HookOptions,
+} from '../hooks/entries';
+import type { HookClient } from '../hooks/hook-clients';
 import type { Setting } from '../journal';
 import { shellWord } from '../shell-word';
 import { hooksFile, type Survey, valueOf } from '../survey';
 import { addSetting, type Editing, removeSettings, type Step } from './step';
 
 const TRUST = ['hooks', 'state'];
+const EXTENSION = {
+  name: 'holdpoint',
+  version: '1.0.0',
+  description: "Runs Holdpoint's hook in folders that are not trusted.",
+};
 
-interface Installed extends HookEntry {
+interface Installed extends Pick<HookEntry, 'event' | 'item'> {
   index: number;
   /** Where it is in a group that also has other hooks. `item` is then the group without those. */
   place?: number;
@@ -27,7 +40,7 @@ const leavesGroup = (own: Installed, wanted: Table): boolean =>
   own.place !== undefined && !same(own.item, wanted);
 
 /** Holdpoint's own items in a hooks file, last first, so that removing one moves none of the others. */
-function installed(client: ClientId, root: Table): Installed[] {
+export function installed(client: ClientId, root: Table): Installed[] {
   const command = new RegExp(`holdpoint(\\.cmd)?\\\\?['"]? hook ${client} --timeout `);
   const isOurs = (value: unknown): boolean => command.test(JSON.stringify(value));
   function within(event: string, item: Table, index: number): Installed[] {
@@ -52,41 +65,56 @@ export function forwardsPrompts(survey: Survey, client: ClientId): boolean {
   );
 }
 
-function optionsFor({ launcher, machine }: Survey, client: HookClient, prompts: boolean): HookOptions {
+export function optionsFor({ launcher, machine }: Survey, client: HookClient, prompts = false): HookOptions {
   if (machine.platform !== 'win32') return { launcher: shellWord(launcher), prompts };
   // Clients there use Git Bash, PowerShell or cmd. All three run a bare path with forward slashes.
   const path = launcher.replaceAll('\\', '/');
-  if (/^[\w:/.-]+$/.test(path)) return { launcher: path, prompts };
-  return { launcher: `${client === 'claude-code' ? '' : '& '}"${path}"`, prompts };
+  if (/^[\w:/.-]+$/.test(path)) return { launcher: path, prompts, windows: true };
+  return { launcher: `${client === 'claude-code' ? '' : '& '}"${path}"`, prompts, windows: true };
 }
 
-function codexConfig({ machine }: Survey): ConfigFile {
+export function codexConfig({ machine }: Survey): ConfigFile {
   return { client: 'codex', path: clientFiles(machine).codex.user[0]!, project: null, listsServers: true };
 }
 
-/** What Codex's config must say for it to run the hook. */
-function trustSetting(survey: Survey): Setting {
+/** What Codex's config must say for it to run an entry, where that is or would go. */
+export function trustSetting(survey: Survey, entry: HookEntry): Setting {
   const file = hooksFile(survey, 'codex')!;
   const root = valueOf(survey, file);
-  const options = optionsFor(survey, 'codex', false);
-  const own = installed('codex', root).at(-1);
-  const kept = own && !leavesGroup(own, HOOK_INSTALLATIONS.codex.entries(options)[0]!.item) ? own : undefined;
-  const index = kept?.index ?? listAt(root, ['hooks', 'PreToolUse']).length;
-  const { key, hash } = codexTrust(file.path, index, options, kept?.place);
+  const own = installed('codex', root).findLast(({ event }) => event === entry.event);
+  const kept = own && !leavesGroup(own, entry.item) ? own : undefined;
+  const index = kept?.index ?? listAt(root, ['hooks', entry.event]).length;
+  const { key, hash } = codexTrust(file.path, index, optionsFor(survey, 'codex'), kept?.place, entry);
   return { path: [...TRUST, key, 'trusted_hash'], value: hash };
 }
 
-export function hookState(survey: Survey, client: ClientId): 'installed' | 'stale' | 'absent' | null {
-  if (!isHookClient(client)) return null;
-  const present = installed(client, valueOf(survey, hooksFile(survey, client)!));
-  if (present.length === 0) return 'absent';
-  const wanted = HOOK_INSTALLATIONS[client].entries(
-    optionsFor(survey, client, forwardsPrompts(survey, client)),
+/** In a folder that it does not trust, Gemini CLI runs no hooks but those of extensions. Elsewhere it runs one of the two. */
+export function geminiExtension({
+  machine,
+}: Survey): Record<'manifest' | 'hooks' | 'enablement', ConfigFile> {
+  const [manifest, hooks, enablement] = clientFiles(machine).gemini.settings!.user.map(
+    (path): ConfigFile => ({ client: 'gemini', path, project: null, listsServers: false }),
   );
-  const current = wanted.every((entry) => present.some(({ event, item }) => same(entry, { event, item })));
-  const trust = client === 'codex' && trustSetting(survey);
-  const trusted = !trust || valueAt(valueOf(survey, codexConfig(survey)), trust.path) === trust.value;
-  return current && trusted ? 'installed' : 'stale';
+  return { manifest: manifest!, hooks: hooks!, enablement: enablement! };
+}
+
+function addMembers(editing: Editing, members: Table): void {
+  for (const [key, value] of Object.entries(members)) {
+    if (editing.draft.get([key]) === undefined) addSetting(editing, { path: [key], value });
+  }
+}
+
+function trustStep(survey: Survey, wanted: HookEntry[]): Step {
+  const settings = wanted.map((entry) => trustSetting(survey, entry));
+  const leaving = installed('codex', valueOf(survey, hooksFile(survey, 'codex')!)).filter((own) =>
+    wanted.some(({ event, item }) => event === own.event && leavesGroup(own, item)),
+  );
+  function run(editing: Editing): void {
+    removeSettings(editing, ({ path, quiets }) => !quiets && !settings.some((kept) => same(kept.path, path)));
+    for (const own of leaving) moveTrustUp(survey, editing, own);
+    for (const setting of settings) addSetting(editing, setting);
+  }
+  return { file: codexConfig(survey), run };
 }
 
 export function installHook(survey: Survey, client: HookClient, prompts: boolean): Step[] {
@@ -94,9 +122,7 @@ export function installHook(survey: Survey, client: HookClient, prompts: boolean
   const wanted = entries(optionsFor(survey, client, prompts));
   function run(editing: Editing): void {
     const { draft } = editing;
-    for (const [key, value] of Object.entries(required)) {
-      if (draft.get([key]) === undefined) addSetting(editing, { path: [key], value });
-    }
+    addMembers(editing, required);
     for (const { event, item } of wanted) {
       const own = installed(client, draft.value).findLast((entry) => entry.event === event);
       if (own && leavesGroup(own, item)) {
@@ -115,11 +141,20 @@ export function installHook(survey: Survey, client: HookClient, prompts: boolean
     }
   }
   const steps = [{ file: hooksFile(survey, client)!, run }];
-  if (client !== 'codex') return steps;
+  if (client === 'codex') return [...steps, trustStep(survey, wanted)];
+  if (client !== 'gemini') return steps;
+  const { manifest, hooks } = geminiExtension(survey);
   return [
     ...steps,
-    { file: codexConfig(survey), run: (editing) => addSetting(editing, trustSetting(survey)) },
+    { file: hooks, run },
+    { file: manifest, run: (editing) => addMembers(editing, EXTENSION) },
   ];
+}
+
+/** Gemini CLI warns at each start about an extension's folder with no manifest. */
+export async function removeEmptyExtension(survey: Survey): Promise<void> {
+  const { manifest, hooks } = geminiExtension(survey);
+  for (const { path } of [hooks, manifest]) await rmdir(dirname(path)).catch(() => {});
 }
 
 /** Removes the hook, and what was set for it, from one file. */
@@ -136,23 +171,28 @@ export function unhook(editing: Editing): void {
 }
 
 /** Codex trusts a hook by its position. Those after Holdpoint's move up when it goes, and their trust follows. */
-export function keepCodexTrust(survey: Survey): Step[] {
-  const file = hooksFile(survey, 'codex')!;
-  const removed = installed('codex', valueOf(survey, file)).at(-1);
-  if (!removed) return [];
-  const prefix = `${file.path}:pre_tool_use:`;
+function moveTrustUp(survey: Survey, { draft }: Editing, removed: Installed): void {
+  const keyAt = (index: number, place: number): string =>
+    codexTrustKey(hooksFile(survey, 'codex')!.path, removed.event, index, place);
   const movedKey = (key: string): string | undefined => {
-    if (!key.startsWith(prefix)) return undefined;
-    const [index = 0, place = 0] = key.slice(prefix.length).split(':').map(Number);
-    if (removed.place === undefined) {
-      return index > removed.index ? `${prefix}${index - 1}:${place}` : undefined;
-    }
-    return index === removed.index && place > removed.place ? `${prefix}${index}:${place - 1}` : undefined;
+    const [index = 0, place = 0] = key.split(':').slice(-2).map(Number);
+    if (key !== keyAt(index, place)) return undefined;
+    if (removed.place === undefined) return index > removed.index ? keyAt(index - 1, place) : undefined;
+    return index === removed.index && place > removed.place ? keyAt(index, place - 1) : undefined;
   };
-  function run({ draft }: Editing): void {
-    const later = Object.entries(tableAt(draft.value, TRUST)).filter(([key]) => movedKey(key));
-    for (const [key] of later) draft.remove([...TRUST, key]);
-    for (const [key, state] of later) draft.set([...TRUST, movedKey(key)!], state);
+  const later = Object.entries(tableAt(draft.value, TRUST)).filter(([key]) => movedKey(key));
+  for (const [key] of later) draft.remove([...TRUST, key]);
+  for (const [key, state] of later) {
+    const path = [...TRUST, movedKey(key)!];
+    // Holdpoint's own trust is still there if setup has no record of writing it.
+    if (draft.get(path) !== undefined) draft.remove(path);
+    draft.set(path, state);
   }
-  return [{ file: codexConfig(survey), run }];
+}
+
+export function keepCodexTrust(survey: Survey): Step[] {
+  return installed('codex', valueOf(survey, hooksFile(survey, 'codex')!)).map((removed) => ({
+    file: codexConfig(survey),
+    run: (editing) => moveTrustUp(survey, editing, removed),
+  }));
 }

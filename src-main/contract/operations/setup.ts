@@ -29,12 +29,17 @@ export interface ServerCoverage {
   quiet: boolean;
 }
 
+/** Some calls get past a `partial` hook. A `stale` one needs writing again, and the client itself skips one that is `off`. */
+export type HookState = 'installed' | 'partial' | 'stale' | 'off' | 'absent';
+
 export interface ClientCoverage {
   id: ClientId;
   title: string;
   servers: ServerCoverage[];
   /** Null where the client has no hooks that Holdpoint can use. */
-  hook: 'installed' | 'stale' | 'absent' | null;
+  hook: HookState | null;
+  /** Installing the hook again would improve on what is there. */
+  hookOutdated: boolean;
   /** Its own permission prompts come to the inbox. */
   forwardsPrompts: boolean;
   /** Where setup cannot turn the client's own prompt off, what the person can do. */

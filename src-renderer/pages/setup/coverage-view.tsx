@@ -1,5 +1,5 @@
 import { CLIENT_IDS } from '@contract/clients';
-import type { ClientCoverage, Coverage, Protection, ServerCoverage } from '@contract/operations/setup';
+import type { Coverage, Protection, ServerCoverage } from '@contract/operations/setup';
 import { type LucideIcon, Shield, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
@@ -16,7 +16,8 @@ import {
   type Tone,
 } from '../../kit';
 import type { Propose } from './changes-dialog';
-import { Faults, HOOK_PURPOSE, HOOK_TITLE, NoClients, ServerRow } from './rows';
+import { type ClientProps, HookRow } from './hook-row';
+import { Faults, NoClients, ServerRow } from './rows';
 
 const LOOKS: Record<Exclude<Protection, 'protected'>, { label: string; tone: Tone; icon: LucideIcon }> = {
   stale: { label: 'Out of date', tone: 'warning', icon: ShieldAlert },
@@ -52,11 +53,10 @@ function ServerControls({ server, propose }: { server: ServerCoverage; propose: 
   );
 }
 
-function ClientSection({ client, propose }: { client: ClientCoverage; propose: Propose }): ReactNode {
+function ClientSection({ client, findings, propose }: ClientProps): ReactNode {
   const { id, title, servers, hook, forwardsPrompts, promptByHand } = client;
   const gated = servers.filter(({ state }) => state === 'protected');
   const quiet = gated.some((server) => server.quiet);
-  const install = (): void => propose(`Protect ${title}'s own tools`, { action: 'protect', hooks: [id] });
   return (
     <Section title={title}>
       <Panel>
@@ -65,30 +65,8 @@ function ClientSection({ client, propose }: { client: ClientCoverage; propose: P
             <ServerControls server={server} propose={propose} />
           </ServerRow>
         ))}
-        {hook && (
-          <Setting
-            title={HOOK_TITLE}
-            description={
-              hook === 'stale' ? 'The hook is out of date or not trusted, so it may not run.' : HOOK_PURPOSE
-            }
-          >
-            {hook === 'stale' && (
-              <Button size="small" onClick={install}>
-                Repair
-              </Button>
-            )}
-            <Switch
-              label={`Protect the shell and file tools of ${title}`}
-              checked={hook !== 'absent'}
-              onChange={(on) =>
-                on
-                  ? install()
-                  : propose(`Stop protecting ${title}'s own tools`, { action: 'undo', hooks: [id] })
-              }
-            />
-          </Setting>
-        )}
-        {id === 'claude-code' && hook === 'installed' && (
+        <HookRow client={client} findings={findings} propose={propose} />
+        {id === 'claude-code' && (hook === 'installed' || hook === 'partial') && (
           <Setting
             title="Bring its prompts here"
             description="Claude Code's own permission prompts come to the inbox too."
@@ -163,7 +141,7 @@ export function CoverageView({ coverage, propose }: { coverage: Coverage; propos
       <Faults findings={coverage.findings} />
       {clients.length === 0 && <NoClients />}
       {clients.map((client) => (
-        <ClientSection key={client.id} client={client} propose={propose} />
+        <ClientSection key={client.id} client={client} findings={coverage.findings} propose={propose} />
       ))}
       {inUse && (
         <Section title="This installation">

@@ -1,0 +1,82 @@
+import type { ClientId } from '../contract/clients';
+import type { ClientCoverage, Finding, HookState } from '../contract/operations/setup';
+import { valueAt } from './configs/format';
+import { codexGaps, type Gap, geminiGaps, hasEntry, switchGaps } from './hook-gaps';
+import { codexGuardBySwitch, HOOK_INSTALLATIONS, type HookEntry } from './hooks/entries';
+import { type HookClient, isHookClient } from './hooks/hook-clients';
+import { codexConfig, forwardsPrompts, installed, optionsFor, trustSetting } from './steps/hooking';
+import { hooksFile, type Survey, valueOf } from './survey';
+import { CLIENTS } from './table';
+
+type HookCoverage = Pick<ClientCoverage, 'hook' | 'hookOutdated'> & { findings: Finding[] };
+
+/** What is lost with no entry for a purpose. */
+const WITHOUT: Record<HookEntry['purpose'], Gap> = {
+  guard: {
+    level: 'fault',
+    lets: 'all',
+    problem: "'s hook is out of date or not trusted, so it may not run.",
+  },
+  'guard servers': {
+    level: 'note',
+    lets: 'some',
+    problem: "'s calls to servers that are not behind Holdpoint are not judged.",
+  },
+  report: { level: 'note', lets: 'none', problem: ' does not tell Holdpoint whether its calls ran.' },
+};
+
+function isInForce(survey: Survey, client: HookClient, entry: HookEntry): boolean {
+  if (!hasEntry(client, valueOf(survey, hooksFile(survey, client)!), entry)) return false;
+  const trust = client === 'codex' && trustSetting(survey, entry);
+  return !trust || valueAt(valueOf(survey, codexConfig(survey)), trust.path) === trust.value;
+}
+
+async function gapsOf(survey: Survey, client: HookClient): Promise<Gap[]> {
+  const options = optionsFor(survey, client, forwardsPrompts(survey, client));
+  const wanted = HOOK_INSTALLATIONS[client].entries(options);
+  const bySwitch = client === 'codex' && isInForce(survey, client, codexGuardBySwitch(options));
+  if (bySwitch) wanted[0] = codexGuardBySwitch(options);
+  const lacking = new Set(
+    wanted.filter((entry) => !isInForce(survey, client, entry)).map(({ purpose }) => purpose),
+  );
+  const without = (purpose: HookEntry['purpose']): Gap => ({
+    ...WITHOUT[purpose],
+    problem: CLIENTS[client].title + WITHOUT[purpose].problem,
+  });
+  if (lacking.has('guard')) return [without('guard')];
+  return [
+    ...(await switchGaps(survey, client)),
+    ...(client === 'codex' ? await codexGaps(survey, wanted[0]!, bySwitch) : []),
+    ...(client === 'gemini' ? await geminiGaps(survey, wanted) : []),
+    ...Array.from(lacking, without),
+  ];
+}
+
+function stateWith(gaps: Gap[]): HookState {
+  const total = gaps.find(({ lets }) => lets === 'all');
+  if (total) return total.fix ? 'off' : 'stale';
+  return gaps.some(({ lets }) => lets === 'some') ? 'partial' : 'installed';
+}
+
+/** Whether a client's own tools really pass through Holdpoint, and what to do where they do not. */
+export async function hookCoverage(survey: Survey, client: ClientId): Promise<HookCoverage> {
+  if (!isHookClient(client)) return { hook: null, hookOutdated: false, findings: [] };
+  const setup = `Run holdpoint setup --client ${client} --hooks.`;
+  const finding = ({ level, problem, fix = setup }: Gap): Finding => ({
+    level,
+    client,
+    about: 'hook',
+    problem,
+    fix,
+  });
+  if (installed(client, valueOf(survey, hooksFile(survey, client)!)).length === 0) {
+    const problem = `${CLIENTS[client].title}'s own shell and file tools do not pass through Holdpoint.`;
+    return {
+      hook: 'absent',
+      hookOutdated: false,
+      findings: [finding({ level: 'note', lets: 'all', problem })],
+    };
+  }
+  const gaps = await gapsOf(survey, client);
+  return { hook: stateWith(gaps), hookOutdated: gaps.some(({ fix }) => !fix), findings: gaps.map(finding) };
+}
