@@ -34,7 +34,7 @@ export interface Entry {
 
 export const URL_KEYS = ['httpUrl', 'serverUrl', 'url'];
 
-function wordsOf({ command, args = [] }: Table): string[] | undefined {
+export function wordsOf({ command, args = [] }: Table): string[] | undefined {
   const words = Array.isArray(command) ? command : Array.isArray(args) ? [command, ...args] : [];
   return isWords(words) && words[0] ? words : undefined;
 }

@@ -1,4 +1,4 @@
-import { maskText } from '../evidence/masks';
+import { maskJson, maskText } from '../evidence/masks';
 import type { Secrets } from '../system/secrets';
 import type { ServerConfig } from './server-schema';
 
@@ -36,13 +36,13 @@ function maybeSecret(server: ServerConfig, value: string, place: string): boolea
   const [field, key] = place.split('.');
   if (field === 'headers' || place === 'oauth.clientSecret') return true;
   if (field === 'env') return key !== 'PATH';
-  if (field === 'url') return URL_WITH_SECRET.test(value);
+  if (field === 'url') return URL_WITH_SECRET.test(value) || maskText(value) !== value;
   if (field !== 'args' || !('command' in server)) return false;
   const previous = server.args?.[Number(key) - 1] ?? '';
   const followsFlag = SECRET_FLAG.test(previous) && !previous.includes('=') && !value.startsWith('-');
   return (
     followsFlag ||
-    maskText(value) !== value ||
+    maskJson({ command: server.command, args: server.args ?? [] }).args[Number(key)] !== value ||
     (SECRET_FLAG.test(value) && value.includes('=')) ||
     URL_WITH_SECRET.test(value)
   );

@@ -6,6 +6,10 @@ export type Table = Record<string, unknown>;
 export interface Format {
   /** Throws an error that names the line. */
   parse(text: string): unknown;
+  /** Matches each string and each comment. */
+  literals: RegExp;
+  /** What one of those says, or undefined for a comment. */
+  stringOf(literal: string): string | undefined;
   /** Sets a key of a table that exists. */
   set(text: string, path: JsonPath, value: unknown): string;
   /** Removes a key, or an item of a list. */

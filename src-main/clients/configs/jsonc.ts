@@ -72,6 +72,12 @@ export class Jsonc implements Format {
   /** A small part of the text around the last edit. The next is usually there too, so the rest is not read again. */
   #focus: (Span & { text: string; path: JsonPath }) | undefined;
 
+  readonly literals = /"[^"\\]*(?:\\.[^"\\]*)*"|\/\/.*|\/\*[^]*?\*\//g;
+
+  stringOf(literal: string): string | undefined {
+    return literal.startsWith('"') ? (JSON.parse(literal) as string) : undefined;
+  }
+
   parse(text: string): unknown {
     try {
       // Claude Code's file can be many megabytes, and is read whenever it changes. This is far quicker.

@@ -92,6 +92,9 @@ function cutRow(text: string, row: Row): string {
 }
 
 export const toml: Format = {
+  literals: /"""(?:[^\\]|\\[^])*?"{3,5}|'{3}[^]*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'|#.*/g,
+  stringOf: (literal) =>
+    literal.startsWith('#') ? undefined : (parse(`value = ${literal}`).value as string),
   parse(text) {
     try {
       return parse(text);

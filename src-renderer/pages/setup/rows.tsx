@@ -43,7 +43,7 @@ export function ServerRow({ server, lead, children }: ServerRowProps): ReactNode
             <VisibleText className="muted small" text={`in ${baseName(project)}`} title={project} />
           )}
           {state === 'protected' && gateName !== name && (
-            <VisibleText className="muted small" text={`${gateName} in rules`} />
+            <VisibleText className="muted small" text={`called "${gateName}" in rules`} />
           )}
           {shared && <Badge>Under version control</Badge>}
           {disabled && <Badge>Turned off</Badge>}
