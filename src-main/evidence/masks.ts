@@ -15,8 +15,9 @@ export const MASK = '••••••';
 const INERT_RUN = /[^\s;|&<>()`$]+(?:\r?\n[A-Za-z\d+/=]{16,}){0,200}/g;
 const FLAG = /^--?[\w-]+$/;
 /** Keys that say nothing of what they hold, and the keys beside them that do. */
-const LABELLED = /^(?:value|text)$/i;
-const LABEL = /^(?:(?:secret|variable|parameter)?_?name|key|label|variable|selector|element|type)$/i;
+const LABELLED = /^(?:(?:parameter|variable)?_?value|text)$/i;
+const LABEL =
+  /^(?:(?:secret|variable|parameter)?_?name|(?:parameter_?)?key|label|variable|selector|element|type)$/i;
 const FORM_FIELD = /^(?:selector|element)$/i;
 const MAX_LABELS = 8;
 const STARTS_JSON = /^[\s[]{0,80}[[{]\s{0,80}"/;
@@ -85,7 +86,7 @@ const secretItemsOf = new WeakMap<Json[], Set<number>>();
 /** The label that makes a `value`, or the `text` typed into a form's field, a secret. */
 function secretLabel(key: string, value: Json | undefined, labels: Label[]): string | undefined {
   return labels
-    .filter(([labelKey]) => /^value$/i.test(key) || FORM_FIELD.test(labelKey))
+    .filter(([labelKey]) => /value$/i.test(key) || FORM_FIELD.test(labelKey))
     .map(([, text]) => text.slice(-MAX_NAME_CHARS).replace(/(?: (?:text ?)?(?:input|field|box)){1,3}$/i, ''))
     .find((label) => isSecretValue(label, value));
 }
@@ -101,6 +102,7 @@ export function nameOfChild(container: Container, key: string | number, containe
   if (WORD_LIST.test(String(key)) && typeof container.command === 'string') {
     return `${container.command} args`;
   }
+  if (key === 'data' && container.kind === 'Secret') return 'stringData';
   if (SECRET_MAP.test(containerName) && !LABEL.test(String(key))) return 'secret';
   if (!LABELLED.test(String(key))) return String(key);
   const labels = Object.entries(container).filter(
@@ -157,6 +159,7 @@ interface OpenObject {
   labels: Label[];
   labelled: { key: string; value: string; span: Span }[];
   program?: string;
+  kind?: string;
   lists: { key: string; items: string[]; spans: Span[] }[];
 }
 
@@ -186,7 +189,7 @@ export function maskJsonText(text: string, masker = PLAIN): string {
     if ('{}[]'.includes(token)) {
       [list, flag] = [token === '[' ? { key, items: [], spans: [] } : undefined, ''];
       if (list) object.lists.push(list);
-      if (token === '{') open.push(opened(key));
+      if (token === '{') open.push(opened(key === 'data' && object.kind === 'Secret' ? 'stringData' : key));
       if (token === '}' && open.length > 1) close(open.pop()!);
       if (token === '{' || token === '}') key = token === '}' ? object.name : '';
       continue;
@@ -201,6 +204,7 @@ export function maskJsonText(text: string, masker = PLAIN): string {
     if (isKey) key = value;
     else if (LABELLED.test(key)) object.labelled.push({ key, value, span: [match.index, end] });
     else if (object.labels.length < MAX_LABELS && LABEL.test(key)) object.labels.push([key, value]);
+    else if (key === 'kind') object.kind = value;
     else if (key === 'command' && !list) object.program = value;
     list?.items.push(value);
     list?.spans.push([match.index, end]);

@@ -3,6 +3,7 @@
 import { assignments } from './secrets/assignments';
 import { commands } from './secrets/commands';
 import { merged, type Span } from './secrets/finder';
+import { nearbySpans } from './secrets/nearby';
 import { MAY_LOOK_RANDOM, namesAThing, randomSpans } from './secrets/random';
 import { privateKeys, shapes, urlKeys } from './secrets/shapes';
 import { tables } from './secrets/tables';
@@ -21,6 +22,7 @@ export const MAY_HOLD_SECRET = new RegExp(
 );
 
 const MAX_LAYERS = 3;
+const MIN_GUESSED_CHARS = 8;
 const ESCAPE = /\\(?:u00[\da-f]{2}|[nrt"/\\])|&(?:quot|lt|gt|amp);|%(?:2[026CF]|3[ADF]|40|7[BD])/gi;
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', quot: '"', lt: '<', gt: '>', amp: '&' };
 
@@ -97,7 +99,10 @@ export function secretSpans(text: string): Span[] {
 /** Where the secrets are that the log does not keep: all of each, and whatever else looks random. */
 export function unloggedSpans(text: string, name: string): Span[] {
   const known = knownSpans(text);
-  if (!MAY_LOOK_RANDOM.test(text) || (namesAThing(name) && !/\n|:\/\//.test(text))) return known;
+  if (text.length < MIN_GUESSED_CHARS) return known;
+  const mayLookRandom = MAY_LOOK_RANDOM.test(text);
+  if (!(mayLookRandom || text.includes(' ')) || (namesAThing(name) && !/\n|:\/\//.test(text))) return known;
   // Blanking an escaped line break keeps its letter off the word after it.
-  return merged([...known, ...randomSpans(text.replace(/\\[nrt]/g, ' \n'))]);
+  const plain = text.includes('\\') ? text.replace(/\\[nrt]/g, ' \n') : text;
+  return merged([...known, ...(mayLookRandom ? randomSpans(plain) : []), ...nearbySpans(plain)]);
 }

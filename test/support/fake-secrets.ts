@@ -28,6 +28,8 @@ export const NAMED_FORMS = [
   'deploy --password \\\n  §',
   'DB_PASSWORD_PROD=§',
   'ENV DB_PASSWORD §',
+  'MAIL_PASS: § # rotate monthly',
+  'variable "db_password" {\n  type    = string\n  default = "§"\n}',
   'requirepass §\nmaxmemory 100mb',
   'kubectl create secret generic db --from-literal=admin=§',
   'new mysqli("localhost", "app", "§", "shop")',

@@ -24,6 +24,8 @@ describe('a password that only its place gives away', () => {
     { args: ['-a', FAKE, 'ping'], command: 'redis-cli' },
     { command: 'node', args: ['server.js', '-p', `${FAKE}9`] },
     { stringData: { anything: FAKE } },
+    { kind: 'Secret', data: { anything: FAKE } },
+    { ParameterKey: 'DBPassword', ParameterValue: FAKE },
     { url: `https://mcp.example.com/s/${fakeToken(1)}/mcp` },
   ])('is masked in the value %j and in its text', (value) => {
     expect(JSON.stringify(maskJson(value))).toContain(MASK);
@@ -69,6 +71,14 @@ test('a comparison masks each side by its own names', () => {
 });
 
 describe('the log', () => {
+  test.each([
+    `Dim pwd As String = "${FAKE}"`,
+    `let password = String::from("${FAKE}");`,
+    `fly secrets set DATABASE=${FAKE}7`,
+  ])('masks what stands near the name in %j', (text) =>
+    expect(maskForLog(inJson(maskText(text)))).not.toContain(FAKE),
+  );
+
   test('reads JSON inside a string as JSON', () => {
     const text = JSON.stringify({ fields: [{ type: 'password', id: 7, required: true, value: FAKE }] });
     expect(maskForLog(inJson(text))).not.toContain(FAKE);
@@ -108,6 +118,7 @@ describe('the log', () => {
   test.each([
     'mkdir -p build2/out && docker run -u app -p 8080:80 web && ssh -p 2222 host',
     'mysql -u root -p shop',
+    `git commit -m "Fix the password reset from 3f78685 for cus_NffrFeUfNV2Hib" src/oauth2login.ts`,
     'git revert 3f786850e387550fdab836ed7e6dc881de23001b',
     'https://github.com/acme/shop/commit/3f786850e387550fdab836ed7e6dc881de23001b',
     'refund ch_3MmlLrLkdIwHu7ix0snN0B15 for cus_NffrFeUfNV2Hib, see req_7Hq2xK9mPz4RtW',

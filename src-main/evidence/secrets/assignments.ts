@@ -16,7 +16,7 @@ const ASSIGNS = new RegExp(
 const IS_PASSED = new RegExp(String.raw`(?:${QUOTE}\s{0,40},\s{0,40}|\()(?=${QUOTE})`, 'y');
 /** From a name to the `value` beside it, over at most one other field. */
 const LABELS = new RegExp(
-  String.raw`(?:<\/\w{1,20}>|[\s"'\\,]){1,80}(?:-{0,2}\w{1,20}["'\\]{0,8}[:= ] ?["'\\]{0,8}\w{1,20}[\s"'\\,]{1,80})??(?:<(?:value|string)>|-{0,2}(?:\w{0,12}value|default|secret-string|body)["'\\]{0,8}(?: {0,20}(?:=>|[:=]) {0,8}| ))`,
+  String.raw`(?:<\/\w{1,20}>|[\s"'\\,{]){1,80}(?:-{0,2}\w{1,20}["'\\]{0,8} {0,20}[:= ] ?["'\\]{0,8}\w{1,20}[\s"'\\,]{1,80})??(?:<(?:value|string)>|-{0,2}(?:\w{0,12}value|default|secret-string|body)["'\\]{0,8}(?: {0,20}(?:=>|[:=]) {0,8}| ))`,
   'iy',
 );
 const IS_LABEL =
@@ -68,11 +68,13 @@ interface Found {
 function readsAsCode(word: string, separator: string, after: string): boolean {
   if (NO_VALUE.test(word) || CODE_WORD.test(word)) return true;
   const spaced = separator.trim() !== '' && separator !== '=';
-  const isCalled = /^[\w.!?$#]*$/.test(word) && /^[([{<](?:.*[)\]}>,([{]|\s*$)/.test(after);
+  const isCalled = /^(?:[\w.!?$#]|::)*$/.test(word) && /^[([{<](?:.*[)\]}>,([{]|\s*$)/.test(after);
   if (isCalled) return !/\d/.test(word) || separator === ' = ';
   if (!/^[A-Za-z_](?:[A-Za-z_.?!]|\.#)*$/.test(word)) return false;
   return (
-    /\.#?[A-Za-z]/.test(word) || /^(?:\)|,(?:\s|$))/.test(after) || (spaced && /^(?: |;(?:\s|$))/.test(after))
+    /\.#?[A-Za-z]/.test(word) ||
+    /^(?:\)|,(?:\s|$))/.test(after) ||
+    (spaced && /^(?: (?! *#)|;(?:\s|$))/.test(after))
   );
 }
 
@@ -169,7 +171,11 @@ function spacedValue(text: string, name: string, at: number, before: string): Fo
   const value = text.slice(found.span[0], Math.min(found.span[1], found.span[0] + 100));
   const isDirective =
     before.trim() === '' && /^[a-z_]+$/.test(name) && /^\s*$/.test(matchAt(LINE_START, text, found.span[1]));
-  const isSet = isDirective || /\b(?:ENV|setx?|setenv|config set|machine .*|login \S+) $/i.test(before);
+  const isSet =
+    isDirective ||
+    (name.includes('_') ? /\b(?:ENV|setx?|setenv) $/i : /\b(?:config set|machine .*|login \S+) $/i).test(
+      before,
+    );
   const isSecret = quoted
     ? /pass[cpw]|_/i.test(name) && !/\s/.test(value)
     : ODD_WORD.test(value) && !/\/|\.[a-z]{1,4}$/.test(value);

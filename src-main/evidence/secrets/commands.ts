@@ -1,7 +1,7 @@
 // Finds the secrets among a command's words.
 import { type Command, commandsIn, type Word } from './command-words';
 import type { Finder, Span } from './finder';
-import { isReference } from './names';
+import { isReference, isUuid } from './names';
 import { ACTS_ON_OPERANDS, OTHER_P, type Program, PROGRAMS, READS_A_SECRET } from './programs';
 import { looksRandom } from './random';
 
@@ -84,7 +84,10 @@ function* byHabit(words: Word[]): Generator<Span> {
     // Code, as `node -p` takes, has brackets or spaces.
     const isOneWord = /^[^\s{(]{4,}$/.test(value.text);
     const isOdd = /[A-Za-z]/.test(value.text) && /\d|[a-z][A-Z]|.[!@#%^*]|pass|secret/.test(value.text);
-    const isSecret = /p/i.test(text) && !isOther ? hasUser || isOdd : looksRandom(value.text);
+    const isSecret =
+      /p/i.test(text) && !isOther
+        ? hasUser || isOdd
+        : looksRandom(value.text) || (text === '-k' && isUuid(value.text));
     if (isOneWord && isSecret) yield* restOf(value);
   }
 }

@@ -73,6 +73,8 @@ function randomStretch(token: string): Span | undefined {
 const PREFIXED_ID =
   /^(?:req|cus|ch|pi|pm|po|py|in|re|tr|sub|evt|txn|acct|prod|price|plan|card|msg|toolu|call|run|file|thread|user|usr|org|team|proj|prj|dpl|ord|order|inv|job|task|grant)_[A-Za-z\d]{8,29}$/;
 
+export const isPrefixedId = (token: string): boolean => PREFIXED_ID.test(token);
+
 export function looksRandom(token: string): boolean {
   return !isUuid(token) && !PREFIXED_ID.test(token) && randomStretch(token) !== undefined;
 }
@@ -81,7 +83,7 @@ const NAMES_A_THING =
   /(?<!(?:session|secret|key|token) )\b(?:u?u?ids?|guid|sha\d*|md5|commits?|hash|digest|checksum|integrity|etag|rev(?:ision)?|ref|tree|branch|tag|cursor|arn|address|paths?|file(?:name)?s?|dir(?:ectory)?|folder|cwd|project|connection|request|submission)$/;
 
 /** Whether what goes by this name is an ID, a hash or a path, however random it looks. */
-export const namesAThing = (name: string): boolean => NAMES_A_THING.test(wordsOf(name));
+export const namesAThing = (name: string): boolean => name !== '' && NAMES_A_THING.test(wordsOf(name));
 
 export const MAY_LOOK_RANDOM = /[\w+/-]{12}|[\w+/]{6}=|[!@#$%^&*~?]/;
 const TOKEN =
