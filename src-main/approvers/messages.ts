@@ -4,16 +4,18 @@ import type { Call } from '../contract/calls';
 import { spellInvisible } from '../contract/invisible';
 import type { HeldRequest } from '../contract/requests';
 import { blastRadius } from '../evidence/blast-radius';
-import { briefOf, glimpseOf } from '../evidence/brief';
-import { maskText } from '../evidence/masks';
+import { glimpseOf } from '../evidence/brief';
+import { maskForLog } from '../evidence/masks';
 import { clip, countOf } from '../evidence/wording';
+import { withoutFileContent } from '../store/logged-calls';
 import type { Message } from './channels/channel';
+import { outgoing, outgoingBrief } from './outgoing';
 
 const MAX_MAILED_ARGUMENTS = 40;
 const MAILED_VALUE_CHARS = 1000;
 
 export function oneLine(text: string, limit: number): string {
-  return clip(spellInvisible(maskText(text).replace(/[\t\n\r ]+/g, ' ')).trim(), limit);
+  return clip(spellInvisible(maskForLog(text).replace(/[\t\n\r ]+/g, ' ')).trim(), limit);
 }
 
 export function subjectOf({ caller, tool }: HeldRequest): string {
@@ -45,13 +47,15 @@ function context({ request, call, seat }: Asking): string[] {
   });
 }
 
-export function argumentLines({ args }: Call): string[] {
+export function argumentLines(call: Call): string[] {
+  const args = withoutFileContent(call);
   const names = Object.keys(args);
   const shown = names.slice(0, MAX_MAILED_ARGUMENTS).map((name) => {
-    const { text, complete } = glimpseOf(args[name]!, name, MAILED_VALUE_CHARS);
+    const { text, complete } = outgoing(glimpseOf(args[name]!, name, MAILED_VALUE_CHARS), name);
     return { line: `  ${oneLine(name, 80)}: ${text}`, complete };
   });
-  const whole = shown.length === names.length && shown.every(({ complete }) => complete);
+  const whole =
+    args === call.args && shown.length === names.length && shown.every(({ complete }) => complete);
   return [
     whole
       ? `${countOf(names.length, 'argument')}:`
@@ -72,7 +76,7 @@ export interface Asking {
 export function requestMessage(asking: Asking): Message {
   const { id, request, call, link, now } = asking;
   const { caller, tool, rule, expiresAt, hash, terms } = request;
-  const brief = briefOf(call.args);
+  const brief = outgoingBrief(call);
   return {
     id,
     title: `Approve ${subjectOf(request)}?`,

@@ -1,10 +1,10 @@
 import { seatNames } from '../config/approver-schema';
 import type { ShownEvidence } from '../contract/evidence';
 import { Refusal } from '../contract/refusal';
-import { briefOf } from '../evidence/brief';
 import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
 import type { Press } from './channels/channel';
+import { outgoingBrief } from './outgoing';
 import { addressOf } from './seating';
 
 /** Decides for the seat of the Slack member who pressed a button. The button's own data is not trusted. */
@@ -15,7 +15,7 @@ export async function decideByPress({ config }: Foundation, gate: Gate, press: P
   const request = await gate.ledger.find(id);
   const call = request && (await gate.ledger.callOf(request));
   if (!call) throw new Refusal('not_found', 'This request is no longer kept.');
-  const brief = briefOf(call.args);
+  const brief = outgoingBrief(call);
   if (decision === 'approve' && !brief.complete) {
     throw new Refusal('forbidden', 'Slack cannot show these arguments in full. Open the card to approve.');
   }

@@ -13,7 +13,6 @@ import { maskText } from '../evidence/masks';
 import type { Drafts, ExaminedEdit } from './drafts';
 import { retryKey } from './identity';
 import type { Step } from './ledger';
-import { loggable } from './log-entries';
 import type { GateParts } from './parts';
 import { approvalsUnder, escalated, handedOver, isSatisfied, withAsks } from './quorum';
 import type { Runs } from './runs';
@@ -154,7 +153,6 @@ export class Decisions {
     const { hash, schemaErrors, preview } = edit;
     return this.parts.ledger.amend(request, 'edited', {
       actor: act.seat,
-      arguments: loggable(edit.call.text),
       detail: { hash },
       payloads: { edited: edit.call.text, prior: JSON.stringify(edit.prior) },
       patch: {

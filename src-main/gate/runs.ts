@@ -3,7 +3,6 @@ import type { ReportMessage } from '../contract/gate-messages';
 import type { HeldRequest } from '../contract/requests';
 import { textAt } from '../syntax/json-spans';
 import { canMove } from './lifecycle';
-import { loggable } from './log-entries';
 import type { GateParts } from './parts';
 import type { Peer } from './peer';
 
@@ -92,7 +91,7 @@ export class Runs {
     const answered = state === 'completed' || state === 'failed';
     await ledger.move(request, state, {
       patch: { delivered, round: undefined, ending: answered ? undefined : body },
-      ...(answered && { payloads: { result: body }, result: loggable(textAt(body, 'result') ?? body) }),
+      ...(answered && { payloads: { result: body }, result: textAt(body, 'result') ?? body }),
     });
   }
 

@@ -1,11 +1,10 @@
-import type { Call, Outcome } from '../contract/calls';
+import type { Outcome } from '../contract/calls';
 import type { CallMessage, ClientEnding, Ending } from '../contract/gate-messages';
-import { maskText } from '../evidence/masks';
 import type { AuditEntry, AuditLog } from '../store/audit-log';
-import { callEntry, loggable } from './log-entries';
+import type { CallText } from '../store/credential-files';
+import { loggedCall, loggedResult } from '../store/logged-calls';
+import { callEntry } from './log-entries';
 import type { Peer } from './peer';
-
-type Logged = Pick<Call, 'caller' | 'tool' | 'text'>;
 
 const ENDINGS: Record<ClientEnding, Ending> = {
   completed: 'completed',
@@ -18,6 +17,8 @@ const ENDINGS: Record<ClientEnding, Ending> = {
 /** Logs calls that reach no person. One that ends before its batch is written takes a single entry. */
 export class UnheldLog {
   readonly #running = new Map<Peer, Map<string, AuditEntry>>();
+  /** Known once an entry's arguments are written, which is always before its result is. */
+  readonly #touchingCredentials = new WeakSet<AuditEntry>();
 
   constructor(private readonly audit: AuditLog) {}
 
@@ -27,7 +28,7 @@ export class UnheldLog {
       outcome,
       rule,
     );
-    if (message.reason) entry.detail = { reason: maskText(message.reason) };
+    if (message.reason) entry.detail = { reason: message.reason };
     // Its end is told by another process, if at all.
     if (message.clientRuns) return entry;
     const running = this.#running.get(peer);
@@ -36,8 +37,8 @@ export class UnheldLog {
     return entry;
   }
 
-  denied(call: Logged, rule: string, denial: string): void {
-    this.#append(call, 'auto_denied', rule).detail = { denial: maskText(denial) };
+  denied(call: CallText, rule: string, denial: string): void {
+    this.#append(call, 'auto_denied', rule).detail = { denial };
   }
 
   finished(peer: Peer, submission: string, ending: Ending, response: string): void {
@@ -45,7 +46,7 @@ export class UnheldLog {
     const entry = running?.get(submission);
     if (!entry) return;
     running!.delete(submission);
-    this.#end(entry, ending, () => loggable(response));
+    this.#end(entry, ending, () => loggedResult(response, this.#touchingCredentials.has(entry)));
   }
 
   /** What a client's own tool read or printed is not kept. */
@@ -67,9 +68,13 @@ export class UnheldLog {
     } else this.audit.append({ kind: 'finished', parent: entry, result, detail: { ending } });
   }
 
-  #append({ caller, tool, text }: Logged, outcome: Outcome, rule: string): AuditEntry {
+  #append({ caller, tool, text }: CallText, outcome: Outcome, rule: string): AuditEntry {
     const entry = callEntry(outcome, caller, tool, rule);
-    entry.arguments = () => loggable(text);
+    entry.arguments = () => {
+      const logged = loggedCall({ caller, tool, text });
+      if (logged.touchesCredentials) this.#touchingCredentials.add(entry);
+      return logged.arguments;
+    };
     this.audit.append(entry);
     return entry;
   }

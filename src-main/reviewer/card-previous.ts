@@ -4,6 +4,7 @@ import type { JsonObject } from '../contract/json';
 import type { HeldRequest } from '../contract/requests';
 import { FOR_LOG, maskJson } from '../evidence/masks';
 import { valueChanges } from '../evidence/value-changes';
+import { credentialFilesOf } from '../store/credential-files';
 import { parseExactObject } from '../syntax/exact-json';
 import type { Services } from './services';
 
@@ -49,6 +50,8 @@ export async function previousCall(
     }
     const earlier = await gate.ledger.find(row.request);
     if (earlier?.caller.target !== caller.target) continue;
+    // This card is logged with its decision, and would carry that file's contents along.
+    if ((await store.requests.touchesCredentials(earlier)) && !credentialFilesOf(call)) return undefined;
     const args = (await gate.ledger.callOf(earlier))?.args;
     return (
       args && { at: row.at, outcome: earlier.state, request: earlier.id, ...valueChanges(args, call.args) }

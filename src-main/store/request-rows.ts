@@ -1,9 +1,11 @@
 import type { Json } from '../contract/json';
 import { Refusal } from '../contract/refusal';
-import type { HeldRequest, RequestState } from '../contract/requests';
+import { type HeldRequest, isOpen, type RequestState } from '../contract/requests';
 import { FOR_LOG, maskJson } from '../evidence/masks';
 import type { AuditEntry, AuditLog } from './audit-log';
 import type { Database, SqlValue } from './database';
+import { credentialFilesOf } from './credential-files';
+import { loggedCall, loggedEvidence, loggedResult } from './logged-calls';
 import type { Seal } from './seal';
 
 /** `proposed` and `edited` are argument text, `result` is a JSON-RPC response, and the rest are JSON. */
@@ -80,21 +82,27 @@ export class RowChanged extends Refusal {
 
 /** Held requests on disk. A row whose seal does not hold is never returned. */
 export class RequestRows {
+  /** For open requests, so that large arguments are not read again at each step. */
+  readonly #touchingCredentials = new Map<string, boolean>();
+
   constructor(
     private readonly reader: Database,
     private readonly audit: AuditLog,
     private readonly seal: Seal,
   ) {}
 
-  /** Writes a request with its events. Given `previous`, it is a compare-and-set against that. */
-  write(
+  /** Writes a request with its events, which are masked here. Given `previous`, it is a compare-and-set against that. */
+  async write(
     request: HeldRequest,
     events: AuditEntry[],
     payloads: Payloads,
     previous?: HeldRequest,
   ): Promise<void> {
     const record = recordOf(this.seal, request);
-    return this.audit.commit(events, async (db) => {
+    const kept: AuditEntry[] = [];
+    for (const event of events) kept.push(await this.#kept(request, event, payloads));
+    if (!isOpen(request.state)) this.#touchingCredentials.delete(request.id);
+    return this.audit.commit(kept, async (db) => {
       if (previous) {
         const [stored] = await this.#select(db, 'WHERE id = ?', [request.id]);
         if (stored?.revision !== previous.revision) throw new RowChanged();
@@ -110,6 +118,16 @@ export class RequestRows {
         await db.run('INSERT OR REPLACE INTO payloads VALUES (?, ?, ?)', [request.id, name, body]);
       }
     });
+  }
+
+  /** Whether it names a credential file, as proposed or as edited. */
+  async touchesCredentials({ id, caller, tool }: HeldRequest): Promise<boolean> {
+    const known = this.#touchingCredentials.get(id);
+    if (known !== undefined) return known;
+    const texts = await Promise.all([this.payload(id, 'proposed'), this.payload(id, 'edited')]);
+    return texts.some(
+      (text) => text !== undefined && credentialFilesOf({ caller, tool, text }) !== undefined,
+    );
   }
 
   async get(id: string): Promise<HeldRequest | undefined> {
@@ -151,6 +169,24 @@ export class RequestRows {
   async loggedRevision(id: string): Promise<number> {
     const sql = `SELECT max(detail ->> 'revision') AS revision FROM events WHERE request = ?`;
     return (await this.reader.get<{ revision: number | null }>(sql, [id]))?.revision ?? 0;
+  }
+
+  /** An event's arguments are those that are being stored. Its result is a server's, or else what a reviewer saw. */
+  async #kept(request: HeldRequest, event: AuditEntry, payloads: Payloads): Promise<AuditEntry> {
+    const { id, caller, tool } = request;
+    const text = payloads.edited ?? payloads.proposed;
+    const kept = { ...event };
+    if (text !== undefined) {
+      const logged = loggedCall({ caller, tool, text });
+      const didBefore = payloads.proposed === undefined && (await this.touchesCredentials(request));
+      this.#touchingCredentials.set(id, didBefore || logged.touchesCredentials);
+      kept.arguments = logged.arguments;
+    }
+    if (typeof event.result === 'string') {
+      const mask = payloads.result === undefined ? loggedEvidence : loggedResult;
+      kept.result = mask(event.result, await this.touchesCredentials(request));
+    }
+    return kept;
   }
 
   async #select(db: Database, clause: string, values: SqlValue[]): Promise<HeldRequest[]> {

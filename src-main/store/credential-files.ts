@@ -6,13 +6,16 @@ import { Reading } from '../effects/reading';
 
 export { isCredentialFile } from '../effects/paths/credentials';
 
+export type CallText = Pick<Call, 'caller' | 'tool' | 'text'>;
+
 /**
  * The credential files that a call names, as it spells them, whether or not a rule holds it for that. Undefined
- * if there are none. A call whose paths cannot all be followed is taken to name one.
+ * if there are none. A call that cannot be read to its end is taken to name one.
  */
-export function credentialFilesOf(call: Call): string[] | undefined {
+export function credentialFilesOf({ caller, tool, text }: CallText): string[] | undefined {
   try {
-    const { found, cutShort } = new Reading(call).places;
+    const args = JSON.parse(text) as Call['args'];
+    const { found, cutShort } = new Reading({ caller, tool, text, args, definition: undefined }).places;
     const files = found.filter(({ effect, places }) =>
       places.some((place) => reachesCredential(place, effect)),
     );

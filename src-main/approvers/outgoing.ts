@@ -1,0 +1,16 @@
+// A message leaves the machine and is kept by others, so it says no more of a call than the log does.
+import type { Call } from '../contract/calls';
+import { type Brief, briefOf } from '../evidence/brief';
+import { maskForLog } from '../evidence/masks';
+import { withoutFileContent } from '../store/logged-calls';
+
+export function outgoing({ text, complete }: Brief, name?: string): Brief {
+  const masked = maskForLog(text, name);
+  return { text: masked, complete: complete && masked === text };
+}
+
+export function outgoingBrief(call: Call): Brief {
+  const args = withoutFileContent(call);
+  const { text, complete } = outgoing(briefOf(args));
+  return { text, complete: complete && args === call.args };
+}
