@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { ruleNameOf } from '../config/server-names';
 import type { ClientId } from '../contract/clients';
 import type { ClientCoverage, Coverage, Finding, ServerCoverage } from '../contract/operations/setup';
-import { maskJson, maskText } from '../evidence/masks';
 import { damageFinding } from './damage-finding';
 import type { Entry } from './entries';
 import { gateName } from './gate-command';
@@ -10,6 +10,8 @@ import { hookCoverage } from './hook-coverage';
 import { undoObstacle } from './plan';
 import { versionControl } from './projects';
 import { isRemote, protectionOf } from './protection';
+import type { Registry } from './remotes';
+import { shownUrl, shownWords } from './shown';
 import { remoteRecordOf } from './steps/connecting';
 import { forwardsPrompts } from './steps/hooking';
 import { isQuiet } from './steps/prompts';
@@ -18,16 +20,18 @@ import { CLIENTS } from './table';
 
 function destinationOf(survey: Survey, entry: Entry): string {
   const { gate, words, url } = entry;
-  if (gate?.verb !== 'connect') return words ? maskJson(gate?.inner ?? words).join(' ') : maskText(url ?? '');
+  if (gate?.verb !== 'connect') {
+    return words ? shownWords(gate?.inner ?? words).join(' ') : shownUrl(url ?? '');
+  }
   const was = remoteRecordOf(survey, entry)?.was ?? {};
   const address = Object.values(was).find((value) => /^https?:/.test(String(value)));
-  return maskText(String(address ?? `holdpoint connect ${gate.name}`));
+  return shownUrl(String(address ?? `holdpoint connect ${gate.name}`));
 }
 
 async function clientCoverage(
   survey: Survey,
   id: ClientId,
-  registered: string[],
+  registered: Registry['servers'],
 ): Promise<{ client: ClientCoverage; findings: Finding[] }> {
   const { title, prompt } = CLIENTS[id];
   const entries = survey.entries.filter(({ file }) => file.client === id);
@@ -36,13 +40,14 @@ async function clientCoverage(
     if (file.project && (await versionControl(file.path)) === 'tracked') tracked.add(file.path);
   }
   const servers = entries.map((entry): ServerCoverage => {
-    const { state, reason } = protectionOf(survey, entry, registered);
+    const { state, reason } = protectionOf(survey, entry, Object.keys(registered));
+    const key = entry.gate?.name ?? gateName(entry.name);
     const restorable = undoObstacle(survey, entry) === undefined;
     const shared = tracked.has(entry.file.path);
     return {
       id: entry.id,
       name: entry.name,
-      gateName: entry.gate?.name ?? gateName(entry.name),
+      gateName: entry.gate?.verb === 'connect' ? ruleNameOf(key, registered[key]) : key,
       file: entry.file.path,
       project: entry.project,
       remote: isRemote(entry) || entry.gate?.verb === 'connect',
@@ -116,8 +121,8 @@ function missingProgram({ file, name, gate, disabled }: Entry): Finding | undefi
   };
 }
 
-/** What is protected and what is not. `registered` names the servers that the app itself connects to. */
-export async function coverageOf(survey: Survey, registered: string[]): Promise<Coverage> {
+/** What is protected and what is not. `registered` has the servers that the app itself connects to. */
+export async function coverageOf(survey: Survey, registered: Registry['servers']): Promise<Coverage> {
   const covered = await Promise.all(survey.clients.map((id) => clientCoverage(survey, id, registered)));
   const clients = covered.map(({ client }) => client);
   const findings = [

@@ -81,5 +81,3 @@ export function entriesIn(file: ConfigFile, root: Table): Entry[] {
       .map(([name]) => entryAt(file, root, [...table, name], project)),
   );
 }
-
-export { toolPrefix } from '../contract/clients';

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import type { ClientId } from '../contract/clients';
+import { type ClientId, toolPrefix } from '../contract/clients';
 import { clientFiles, thisMachine } from '../system/client-files';
 import { readConfig } from './configs/files';
-import { entriesIn, toolPrefix } from './entries';
+import { entriesIn } from './entries';
 import { foldersFrom } from './projects';
 
 /**

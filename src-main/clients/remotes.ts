@@ -77,7 +77,7 @@ export async function admitRemotes(
     }
     if (apply) await registry.add(name, named);
     known.set(name, named);
-    result.registered.push({ name, url: shownUrl(server.url) });
+    result.registered.push({ name, url: shownUrl(server.url), as: named.as, aliases: named.aliases });
     return name;
   }
 

@@ -112,7 +112,7 @@ export class SetupService {
   /** `remember` takes what is there as known to the person. `tell` first raises what they do not know. */
   async #note(survey: Survey, purpose: 'look' | 'remember' | 'tell'): Promise<Coverage> {
     const { changes, config } = this.services;
-    const coverage = await coverageOf(survey, Object.keys(config.current.servers));
+    const coverage = await coverageOf(survey, config.current.servers);
     await this.#watch.follow(survey.searched);
     this.#gists = survey.files
       .filter(({ file }) => file.listsServers && CLIENTS[file.client].serversByProject)

@@ -64,7 +64,7 @@ test('two clients keep their own tokens, and share one allow rule and its limit'
   scratch.writeConfig(
     `wait: 1s\nrules:\n${rule('tracker', 'allow', ', limit: { calls: 2, per: 1h, over: deny }')}`,
   );
-  expect((await scratch.run(['setup', '--yes'])).code).toBe(0);
+  expect((await scratch.run(['setup', '--yes'])).stdout).toContain('In rules it is "tracker"');
   const app = await serve(scratch);
   for (const config of configs) await callThrough(scratch, config);
   expect(await callThrough(scratch, configs[1])).toContain('used up');
@@ -75,6 +75,8 @@ test('two clients keep their own tokens, and share one allow rule and its limit'
     ['tracker', 'tracker', 1],
     ['tracker-2', 'tracker', 2],
   ]);
+  const { clients } = await app.api('setup.coverage');
+  expect(clients.map((client) => client.servers[0].gateName)).toEqual(['tracker', 'tracker']);
   expect((await app.api('tiers.servers')).servers.map(({ server }) => server)).toEqual(['tracker']);
   await undo(app);
   expect((await protect(app)).registered).toEqual([]);

@@ -45,11 +45,13 @@ const CONFIGS = {
   ],
 };
 
-test.for(Object.keys(CONFIGS))('setup and undo show no secret from %s', async (name, { scratch }) => {
+test.for(Object.keys(CONFIGS))('setup, doctor and undo show no secret from %s', async (name, { scratch }) => {
   configFile(scratch, ...CONFIGS[name]);
   const runs = [
+    ['doctor', '--json'],
     ['setup', '--dry-run', '--json'],
     ['setup', '--yes'],
+    ['doctor', '--json'],
     ['setup', '--undo', '--yes'],
   ];
   for (const args of runs) {

@@ -101,7 +101,7 @@ export async function doctor(home: Home, json: boolean): Promise<number> {
     registryHere(home),
     isGateRunning(home),
   ]);
-  const coverage = await coverageOf(survey, Object.keys(registry.servers));
+  const coverage = await coverageOf(survey, registry.servers);
   const inUse =
     survey.records.length > 0 || survey.entries.some(({ gate }) => gate?.program === survey.launcher);
   const stopped: Finding = {

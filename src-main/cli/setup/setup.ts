@@ -90,7 +90,13 @@ function printChanges({ changes, registered }: SetupResult): void {
     if (warning) console.log(styled('yellow', `Warning: ${warning}`));
     console.log();
   }
-  for (const { name, url } of registered) console.log(plain(`Registers "${name}" in config.yaml: ${url}`));
+  for (const { name, url, as, aliases = [] } of registered) {
+    console.log(plain(`Registers "${name}" in config.yaml: ${url}`));
+    if (as) console.log(plain(`  In rules it is "${as}".`));
+    for (const alias of aliases) {
+      console.log(plain(`  Ask and deny rules and limits for "${alias}" hold for it too.`));
+    }
+  }
 }
 
 function printExceptions({ skipped, failures }: SetupResult): void {
@@ -127,10 +133,7 @@ export async function setup(home: Home, given: SetupOptions): Promise<number> {
   const registry = (): ReturnType<typeof registryHere> => registryHere(home);
   const coverage = given.undo
     ? undefined
-    : await coverageOf(
-        { ...survey, clients: given.client ?? survey.clients },
-        Object.keys((await registry()).servers),
-      );
+    : await coverageOf({ ...survey, clients: given.client ?? survey.clients }, (await registry()).servers);
   const clients = coverage?.clients ?? [];
   const interactive = process.stdin.isTTY && !given.yes && !given.dryRun && !given.json;
   const options = interactive ? await offer(clients, given) : given;

@@ -1,8 +1,8 @@
 // Turns a client's own prompt off for protected servers, and on again for any that is protected no longer.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { ClientId } from '../../contract/clients';
-import { type ConfigFile, type Entry, toolPrefix } from '../entries';
+import { type ClientId, toolPrefix } from '../../contract/clients';
+import type { ConfigFile, Entry } from '../entries';
 import type { Setting } from '../journal';
 import { hooksFile, type Survey } from '../survey';
 import { CLIENTS } from '../table';

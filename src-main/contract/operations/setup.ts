@@ -78,7 +78,7 @@ export interface FileChange {
 export interface SetupResult {
   changes: FileChange[];
   /** The remote servers that it adds to `config.yaml`. */
-  registered: { name: string; url: string }[];
+  registered: { name: string; url: string; as?: string; aliases?: string[] }[];
   /** Servers that it leaves as they are. */
   skipped: { client: ClientId; name: string; reason: string }[];
   failures: { client: ClientId; file: string; reason: string }[];

@@ -64,12 +64,20 @@ function Preview({ result, clients }: { result: SetupResult; clients: ClientCove
   return (
     <Stack gap={16}>
       <Exceptions result={result} />
-      {result.registered.map(({ name, url }) => (
+      {result.registered.map(({ name, url, as, aliases = [] }) => (
         <Callout
           key={name}
           title={<VisibleText text={`Adds ${name} to the servers that Holdpoint connects to`} />}
         >
-          <VisibleText className="mono" text={url} />
+          <Stack gap={4}>
+            <VisibleText className="mono" text={url} />
+            {as && <VisibleText text={`In rules it is "${as}".`} />}
+            {aliases.length > 0 && (
+              <VisibleText
+                text={`Ask and deny rules and limits for ${aliases.join(', ')} hold for it too.`}
+              />
+            )}
+          </Stack>
         </Callout>
       ))}
       {result.changes.map(({ client, file, diff, warning }) => (
