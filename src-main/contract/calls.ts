@@ -6,6 +6,9 @@ export type ToolDefinition = Tool;
 export const REASON_PROPERTY = 'holdpoint_reason';
 export const NOTE_PROPERTY = 'holdpoint_note';
 
+/** What stands for the tool in a `resources/read`. MCP's tool names have no spaces, and the relay refuses this one. */
+export const RESOURCE_READ = 'MCP resources/read';
+
 /** Server names become part of a tool name, a URL and a rule's glob, so they are kept plain. */
 export const SERVER_NAME = /^[\p{L}\p{N}_@][\p{L}\p{N}_@ .:+-]{0,99}$/u;
 

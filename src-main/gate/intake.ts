@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { Call } from '../contract/calls';
+import { type Call, RESOURCE_READ } from '../contract/calls';
 import type { CallMessage } from '../contract/gate-messages';
 import { messageOf } from '../contract/refusal';
 import type { HeldRequest } from '../contract/requests';
@@ -100,7 +100,8 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
   }
 
   #run({ peer, submission, message }: Incoming, { outcome, rule }: RunVerdict): void {
-    const note = this.parts.reissues.takeNote(peer.caller);
+    // What a read returns may never be shown to the model, so a note waits for a tool's result.
+    const note = message.tool === RESOURCE_READ ? undefined : this.parts.reissues.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
     this.handovers.letThrough(peer, this.log.ran(peer, message, outcome, rule));
   }

@@ -1,3 +1,4 @@
+import { RESOURCE_READ } from '../contract/calls';
 import type { DefinitionState, Target } from '../contract/policy';
 import { messageOf } from '../contract/refusal';
 import type { Ask } from '../contract/verdict';
@@ -158,7 +159,7 @@ function fallbackCause({ call, tier }: Subject, { clientAsks }: Standing): Cause
       targets: [{ kind: 'rule' }],
     };
   }
-  if (tier === 'read' || tier === 'reversible') return undefined;
+  if (tier === 'read' || tier === 'reversible' || call.tool === RESOURCE_READ) return undefined;
   const reason = tier
     ? 'This tool is set to ask, and no rule allows the call.'
     : call.definition

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '../contract/calls';
+import { RESOURCE_READ, type ToolDefinition } from '../contract/calls';
 import { CLIENT_IDS } from '../contract/clients';
 import type { Catalog } from './catalog';
 import { compile } from './conditions/expression';
@@ -35,7 +35,9 @@ export function misses(
 ): { path: (string | number)[]; message: string }[] {
   const names = tools.map(({ name }) => name);
   const unmatched = spec.tools.flatMap((glob, index) =>
-    mayNameBuiltInTool(glob) || names.some(toolMatcher([glob], spec.verdict !== 'allow'))
+    mayNameBuiltInTool(glob) ||
+    glob.includes(RESOURCE_READ) ||
+    names.some(toolMatcher([glob], spec.verdict !== 'allow'))
       ? []
       : { path: ['tools', index], message: `${glob} matches no tool seen so far${didYouMean(glob, names)}` },
   );

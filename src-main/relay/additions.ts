@@ -1,6 +1,7 @@
 // The three things that Holdpoint adds to what passes: the status tool, the reason and the note.
 import { NOTE_PROPERTY, REASON_PROPERTY, statusToolName } from '../contract/calls';
 import { elements, members, textAt, withMember } from '../syntax/json-spans';
+import { contentsOf } from './resource-reads';
 
 const REASON_SCHEMA = JSON.stringify({
   type: 'string',
@@ -93,6 +94,11 @@ export function withNote(holder: string, note: string, schemaAllows: boolean, at
     );
   }
   if (textAt(holder, ...at) === undefined) return holder;
+  const contents = contentsOf(holder, at);
+  if (contents) {
+    contents.push(JSON.stringify({ uri: 'holdpoint:note', mimeType: 'text/plain', text: note }));
+    return withMember(holder, [...at, 'contents'], `[${contents.join()}]`);
+  }
   const blocks = [
     ...(elements(textAt(holder, ...at, 'content') ?? '') ?? []),
     JSON.stringify({ type: 'text', text: note }),

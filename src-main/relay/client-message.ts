@@ -1,9 +1,15 @@
 import { isUtf8 } from 'node:buffer';
+import { RESOURCE_READ } from '../contract/calls';
 import { elements, type Member, memberNamed, members } from '../syntax/json-spans';
 import { errorText, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from './json-rpc';
+import { PROTOCOL_PARAMS } from './resource-reads';
 
 const ENVELOPE_KEYS = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error']);
-const CALL_KEYS = new Set(['name', 'arguments', '_meta', 'task', 'requestState', 'inputResponses']);
+/** The methods that go by the gate, with the params that each has. */
+const GATED = new Map([
+  ['tools/call', new Set(['name', 'arguments', ...PROTOCOL_PARAMS])],
+  ['resources/read', new Set(['uri', ...PROTOCOL_PARAMS])],
+]);
 
 export type Fields = Record<string, unknown>;
 
@@ -25,6 +31,10 @@ export interface Unreadable {
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isGated({ method }: ClientMessage): boolean {
+  return GATED.has(method ?? '');
 }
 
 /** As a lenient server might see a name: Go ignores case, Unicode folds included, and C stops at a NUL. */
@@ -62,32 +72,37 @@ function readObject(text: string, value: unknown): ClientMessage | Unreadable {
   if (method !== undefined && typeof method !== 'string') {
     return refuse(id, INVALID_REQUEST, 'its method is not a string');
   }
-  if (method !== 'tools/call') {
-    if (method && loosely(method) === 'tools/call') {
-      return refuse(id, INVALID_REQUEST, 'its method could be taken for "tools/call"');
-    }
-    return { text, id, method, params, argumentsAt: undefined };
+  const message: ClientMessage = { text, id, method, params, argumentsAt: undefined };
+  const paramKeys = GATED.get(method ?? '');
+  if (!paramKeys) {
+    return method && GATED.has(loosely(method))
+      ? refuse(id, INVALID_REQUEST, `its method could be taken for "${loosely(method)}"`)
+      : message;
   }
 
-  if (id === undefined) return refuse(id, INVALID_REQUEST, 'a tools/call needs an ID');
+  if (id === undefined) return refuse(id, INVALID_REQUEST, `a ${method} needs an ID`);
   const inner = params && members(text, memberNamed(list, 'params')!.start);
-  if (!params || !inner) return refuse(id, INVALID_PARAMS, 'a tools/call needs params');
-  const innerAmbiguity = ambiguousKey(inner, CALL_KEYS);
+  if (!params || !inner) return refuse(id, INVALID_PARAMS, `a ${method} needs params`);
+  const innerAmbiguity = ambiguousKey(inner, paramKeys);
   if (innerAmbiguity) return refuse(id, INVALID_REQUEST, innerAmbiguity);
-  if (typeof params.name !== 'string') return refuse(id, INVALID_PARAMS, "the tool's name is not a string");
-  if (params.arguments === undefined || params.arguments === null) {
-    return { text, id, method, params, argumentsAt: undefined };
+  if (method === 'resources/read') {
+    return typeof params.uri === 'string' ? message : refuse(id, INVALID_PARAMS, 'its URI is not a string');
   }
+  if (typeof params.name !== 'string') return refuse(id, INVALID_PARAMS, "the tool's name is not a string");
+  if (params.name === RESOURCE_READ) return refuse(id, INVALID_PARAMS, "the tool's name is reserved");
+  if (params.arguments === undefined || params.arguments === null) return message;
   if (!isFields(params.arguments)) return refuse(id, INVALID_PARAMS, 'its arguments are not an object');
-  return { text, id, method, params, argumentsAt: memberNamed(inner, 'arguments') };
+  message.argumentsAt = memberNamed(inner, 'arguments');
+  return message;
 }
 
 function readBatch(text: string, values: unknown[]): ClientMessage | Unreadable {
   const parts = (elements(text) ?? []).map((part, index) => readObject(part, values[index]));
-  if (parts.every((part) => 'text' in part && part.method !== 'tools/call')) {
+  if (parts.every((part) => 'text' in part && !isGated(part))) {
     return { text, id: undefined, method: undefined, params: undefined, argumentsAt: undefined };
   }
-  const cause = 'its batch holds a tools/call or an unreadable message; send each message by itself';
+  const cause =
+    'its batch holds a tools/call, a resources/read or an unreadable message; send each message by itself';
   const refusals = parts.flatMap((part) => {
     if ('refusal' in part) return part.refusal;
     return part.id !== undefined && part.method ? refuse(part.id, INVALID_REQUEST, cause).refusal : [];

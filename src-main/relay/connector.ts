@@ -4,7 +4,7 @@ import { textAt, withMember } from '../syntax/json-spans';
 import { notRunning, reachApp } from '../system/autostart';
 import type { Home } from '../system/home';
 import { AppLine } from './app-line';
-import type { ClientMessage } from './client-message';
+import { type ClientMessage, isGated } from './client-message';
 import { Handshake } from './handshake';
 import { errorText, idKey, INTERNAL_ERROR, INVALID_REQUEST, notificationText } from './json-rpc';
 import { noGateText, serverGoneText, unknownText } from './offline-text';
@@ -101,7 +101,7 @@ export class Connector {
     if (id === undefined || method !== undefined) return this.toClient(line);
     if (!Handshake.isReplay(id)) {
       const { message } = this.#take(id) ?? {};
-      if (message && message.method !== 'tools/call' && !textAt(line.toString('latin1'), 'error')) {
+      if (message && !isGated(message) && !textAt(line.toString('latin1'), 'error')) {
         this.#handshake.note(message.method, message.text);
       }
       return this.toClient(line);
@@ -142,8 +142,8 @@ export class Connector {
       request.sent = false;
       if (cause === undefined && (held || (isSubscription(request) && (sent || request.resumed)))) {
         request.resumed = true;
-        this.#queue.push({ text: held ? this.#asStatusCall(message, held.request) : message.text, request });
-      } else if (message.method !== 'tools/call') {
+        this.#queue.push({ text: held ? this.#rejoining(message, held.request) : message.text, request });
+      } else if (!isGated(message)) {
         this.#fail(
           request,
           cause ??
@@ -164,7 +164,9 @@ export class Connector {
   }
 
   /** The status tool waits on the request and gives its result, just as the call would have. */
-  #asStatusCall({ text }: ClientMessage, request: string): string {
+  #rejoining({ text, method }: ClientMessage, request: string): string {
+    // A read needs a read's answer, so it joins as a retry.
+    if (method === 'resources/read') return text;
     const named = withMember(text, ['params', 'name'], JSON.stringify(this.#statusTool));
     return withMember(named, ['params', 'arguments'], JSON.stringify({ id: request }));
   }
@@ -172,7 +174,7 @@ export class Connector {
   #fail({ message }: OpenRequest, text: string): void {
     this.#take(message.id!);
     this.toClient(
-      message.method === 'tools/call'
+      isGated(message)
         ? new OpenCall('', message).textReply(text)
         : errorText(message.id!, INTERNAL_ERROR, text),
     );

@@ -1,3 +1,4 @@
+import { RESOURCE_READ } from '../contract/calls';
 import type { DispatchMessage, GateLink, ReportMessage } from '../contract/gate-messages';
 import { textAt, withMember } from '../syntax/json-spans';
 import { withNoteShown } from './additions';
@@ -111,6 +112,7 @@ export class Dispatches {
 
   /** The first call's own message, under a new ID. Nobody is left to hear its progress. */
   #unattended({ envelope, tool, body }: DispatchMessage, id: string): string {
+    if (tool === RESOURCE_READ) return requestText(id, 'resources/read', this.upstream.withClientMeta(body));
     if (envelope) {
       return withMember(
         withMember(envelope.join(body), ['id'], id),
@@ -134,7 +136,9 @@ export class Dispatches {
     if (taskId) this.#tasks.set(idKey(taskId), dispatch);
     this.#report(dispatch.request, ending, response, call);
     const final = ending === 'completed' || ending === 'failed';
-    if (call) this.calls.answer(call, final && dispatch.note ? this.#noted(dispatch, response) : bytes);
+    if (!call) return;
+    const answer = call.fitted(bytes);
+    this.calls.answer(call, final && dispatch.note ? this.#noted(dispatch, answer.toString()) : answer);
   }
 
   /** The older era fetches the result with `tasks/result`; the newer one puts it inside the task. */

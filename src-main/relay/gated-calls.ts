@@ -30,7 +30,7 @@ export interface CallParts {
   dispatches: Dispatches;
 }
 
-/** Takes each `tools/call` to the gate, and does as it says. No call reaches the server any other way. */
+/** Takes each tool call and resource read to the gate, and does as it says. None reaches the server any other way. */
 export class GatedCalls {
   readonly #statusTool: string;
   /** Cancellations and receipts that the gate missed while it was away. */
@@ -53,7 +53,7 @@ export class GatedCalls {
     calls.add(call);
     if (calls.size > MAX_OPEN_CALLS) return calls.answer(call, call.textReply(TOO_MANY_CALLS_TEXT));
     this.#watchdog ??= setTimeout(() => this.#refuseOverdue(), VERDICT_MS).unref();
-    if (tools.current) this.#ask(call);
+    if (tools.current || call.isRead) this.#ask(call);
     else void tools.refresh().then(() => calls.isOpen(call) && this.#ask(call));
   }
 

@@ -1,9 +1,10 @@
 import type { ElicitResult } from '@modelcontextprotocol/server';
-import { REASON_PROPERTY } from '../contract/calls';
+import { REASON_PROPERTY, RESOURCE_READ } from '../contract/calls';
 import { type CallMessage, PROMPT_STATE_PREFIX, type StatusMessage } from '../contract/gate-messages';
 import { textAt, withMember } from '../syntax/json-spans';
 import { type ClientMessage, type Fields, isFields } from './client-message';
 import { errorText, INTERNAL_ERROR, META_PREFIX, resultText } from './json-rpc';
+import { argumentsOfRead, asRead, asToolResult } from './resource-reads';
 
 const MAX_REASON_CHARS = 4000;
 
@@ -20,9 +21,10 @@ export function asAnswer(value: unknown): ElicitResult {
   return clear ? (value as ElicitResult) : { action: 'cancel' };
 }
 
-/** A client's `tools/call` that has not been answered yet. */
+/** A client's `tools/call` or `resources/read` that has not been answered yet. */
 export class OpenCall {
   readonly id: string;
+  readonly isRead: boolean;
   readonly tool: string;
   /** Whether it came in the 2026-07-28 protocol, so that replies take that form. */
   readonly modern: boolean;
@@ -53,7 +55,8 @@ export class OpenCall {
     this.#params = source.params!;
     this.#meta = isFields(this.#params._meta) ? this.#params._meta : {};
     this.id = source.id!;
-    this.tool = this.#params.name as string;
+    this.isRead = source.method === 'resources/read';
+    this.tool = this.isRead ? RESOURCE_READ : (this.#params.name as string);
     this.modern = `${META_PREFIX}protocolVersion` in this.#meta;
     this.text = source.text;
   }
@@ -93,6 +96,8 @@ export class OpenCall {
       envelope: at && [text.slice(0, at.start), text.slice(at.end)],
       body: at ? text.slice(at.start, at.end) : '{}',
     };
+    // An edit would hand the agent one resource as if it were another.
+    if (this.isRead) Object.assign(message, { body: argumentsOfRead(text), editable: [] });
     const reason = at && (this.#params.arguments as Fields)[REASON_PROPERTY];
     if (reason !== undefined) {
       message.reason = stringOf(reason)?.trim().slice(0, MAX_REASON_CHARS);
@@ -109,6 +114,7 @@ export class OpenCall {
 
   /** This call's own envelope, around the tool and arguments that were approved. */
   carrying(tool: string, argumentsText: string): string {
+    if (tool === RESOURCE_READ) return asRead(this.text, argumentsText);
     const named =
       tool === this.tool ? this.text : withMember(this.text, ['params', 'name'], JSON.stringify(tool));
     const omitted = argumentsText === '{}' && !this.#source.argumentsAt;
@@ -117,8 +123,10 @@ export class OpenCall {
 
   /** A text-only error result, which every client shows to its model. */
   textReply(text: string): string {
-    // A client that asked for a task accepts only a task or an error.
-    if (this.#params.task !== undefined && !this.modern) return errorText(this.id, INTERNAL_ERROR, text);
+    // A read has no error result, and a client that asked for a task accepts only a task or an error.
+    if (this.isRead || (this.#params.task !== undefined && !this.modern)) {
+      return errorText(this.id, INTERNAL_ERROR, text);
+    }
     const result = {
       content: [{ type: 'text', text }],
       isError: true,
@@ -127,9 +135,15 @@ export class OpenCall {
     return resultText(this.id, JSON.stringify(result));
   }
 
+  /** The response to a request, in the form that this call's client expects. */
+  fitted<Response extends string | Buffer>(response: Response): Response | string {
+    const mayBeRead = this.message?.type === 'status' && response.includes('"contents"');
+    return mayBeRead ? asToolResult(response.toString()) : response;
+  }
+
   /** A response that the server gave under another ID, as the answer to this call. */
   storedReply(response: string): string {
-    const reply = withMember(response, ['id'], this.id);
+    const reply = withMember(this.fitted(response), ['id'], this.id);
     const untyped = this.modern && textAt(reply, 'result') && !textAt(reply, 'result', 'resultType');
     return untyped ? withMember(reply, ['result', 'resultType'], '"complete"') : reply;
   }

@@ -4,7 +4,7 @@ import { messageOf } from '../contract/refusal';
 import { textAt } from '../syntax/json-spans';
 import type { Oversized } from '../system/lines';
 import { withAdditions } from './additions';
-import { type ClientMessage, type Fields, isFields, readClientMessage } from './client-message';
+import { type ClientMessage, type Fields, isFields, isGated, readClientMessage } from './client-message';
 import { ClientPrompts } from './client-prompts';
 import { Dispatches } from './dispatches';
 import { GatedCalls } from './gated-calls';
@@ -26,7 +26,7 @@ export interface RelayEnds {
   held?(id: string, request: string, waitMs: number, renewed?: true): void;
 }
 
-/** Joins one client to one server. Messages pass as they are, but each `tools/call` goes by the gate. */
+/** Joins one client to one server. Messages pass as they are, but calls and resource reads go by the gate. */
 export class Relay {
   readonly #upstream: Upstream;
   readonly #calls: OpenCalls;
@@ -78,7 +78,7 @@ export class Relay {
         );
       }
       this.#learnClient(method, params);
-      if (method === 'tools/call') return this.#gated.submit(message);
+      if (isGated(message)) return this.#gated.submit(message);
       if (method === 'tools/list') return this.#listTools(id, message);
       if (method.startsWith('tasks/') && this.#dispatches.followTask(message)) return;
     } else if (method === 'notifications/cancelled') {

@@ -1,10 +1,11 @@
 // One walk over a call's arguments, which finds the paths, shell lines, SQL and IDs at any depth.
-import type { Call } from '../../contract/calls';
+import { type Call, RESOURCE_READ } from '../../contract/calls';
 import type { Json, JsonObject, JsonPath } from '../../contract/json';
 import { isJsonObject, parseExact } from '../../syntax/exact-json';
 import { patchedFiles } from '../../syntax/patch';
 import { shellLine } from '../../syntax/shell';
 import { wordsIn } from '../../syntax/words';
+import { pathsInUri } from './resource-uri';
 import { type Role, roleOf, runsAs } from './roles';
 
 export interface Mention {
@@ -126,6 +127,8 @@ class Walk {
 
 export function mentionsIn(call: Call): Mentions {
   const walk = new Walk(call);
-  walk.value(call.args, 'other');
+  const { uri } = call.args;
+  if (call.tool !== RESOURCE_READ || typeof uri !== 'string') walk.value(call.args, 'other');
+  else walk.found.paths = pathsInUri(uri).map((text) => ({ text, source: ['uri'] }));
   return walk.found;
 }

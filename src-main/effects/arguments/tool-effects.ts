@@ -1,5 +1,5 @@
 // What a tool does with the paths in its arguments.
-import type { Call } from '../../contract/calls';
+import { type Call, RESOURCE_READ } from '../../contract/calls';
 import { basesOf } from '../../syntax/bases';
 import { wordsOf } from '../../syntax/words';
 import type { PathEffect, PathUse } from '../effect';
@@ -24,6 +24,7 @@ const DESTINATION = /\b(?:destination|dest|dst|target|to|new)\b/;
 
 /** Gives what the call does with each path, from the shape of its arguments or else the words of its name. */
 function usesIn(call: Call): (mention: Mention) => PathUse {
+  if (call.tool === RESOURCE_READ) return () => ({ kind: 'read', shows: 'contents' });
   const own = call.caller.kind === 'hook' ? ownToolUse(call.tool) : undefined;
   if (own) return () => own;
   const tool = wordsOf(call.tool);

@@ -1,7 +1,7 @@
 import type { ConfigRule } from '../../config/rule-schema';
 import type { Config } from '../../config/schema';
 import { aliasesOf } from '../../config/server-names';
-import type { Call } from '../../contract/calls';
+import { type Call, RESOURCE_READ } from '../../contract/calls';
 import type { Grant } from '../../contract/policy';
 import { seatsOf } from '../../contract/requests';
 import type { Ask, HoldTerms, Tier, Verdict } from '../../contract/verdict';
@@ -70,7 +70,8 @@ export class Policy {
     const scope = new Scope(this.subjectOf(call));
     const definition = call.definition ? stateOf(this.#catalogOf(call), call.definition) : 'pinned';
     const ruling = evaluate(this.rules, scope, { now, definition, clientAsks, tallies, rejections });
-    if (this.status === 'none') ruling.causes = [NO_POLICY];
+    const isPlainRead = call.tool === RESOURCE_READ && ruling.causes.length === 0;
+    if (this.status === 'none' && !isPlainRead) ruling.causes = [NO_POLICY];
     const grants: Grant[] = [];
     const open = withoutGrants
       ? ruling.causes
@@ -121,6 +122,7 @@ export class Policy {
     }
     const rule = grants[0] ? `grant:${grants[0].id}` : ruling.matched[0]?.name;
     if (rule !== undefined) return { outcome: 'auto_approved', rule };
+    if (call.tool === RESOURCE_READ) return { outcome: 'ran', rule: 'resource' };
     return { outcome: 'ran', rule: tier ? `tier:${tier}` : DEFAULT_RULE };
   }
 
