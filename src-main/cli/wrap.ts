@@ -18,6 +18,7 @@ const FINISH_MS = 5000;
 function helloFor({ name, env, command, args }: WrapOptions): Hello {
   const digest = (variable: string): string =>
     process.getBuiltinModule('node:crypto').hash('sha256', process.env[variable] ?? '');
+  // Not `shellWord`: no shell reads this, and stored grants and requests are keyed on a digest of its spelling.
   const word = (text: string): string => (/^[\w@%+=:,./-]+$/.test(text) ? text : JSON.stringify(text));
   return {
     type: 'hello',

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellWord } from '../syntax/shell-quoting';
 import type { Home } from '../system/home';
-import { shellWord } from './shell-word';
 
 /** A way to run the command: Node, or Electron as Node, and the script. */
 export interface Program {

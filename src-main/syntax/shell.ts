@@ -1,4 +1,5 @@
 import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { shellWord, singleQuoted } from './shell-quoting';
 import { literalWord, programName, type ShellWord, wordFrom, wordFromParts } from './shell-words';
 import { type Wrapped, wrappedBy } from './shell-wrappers';
 
@@ -263,7 +264,6 @@ export function parseShell(source: string): ShellScript {
 
 /** The line that does what running these words with no shell does. */
 export function shellLine(words: string[]): string {
-  return words
-    .map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
-    .join(' ');
+  // Bare, `A=1` could be taken for an assignment.
+  return words.map((word) => (word.includes('=') ? singleQuoted(word) : shellWord(word))).join(' ');
 }

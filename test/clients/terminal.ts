@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { shellWord } from '../../src-main/clients/shell-word';
+import { shellWord } from '../../src-main/syntax/shell-quoting';
 import { eventually } from '../support/scratch';
 
 const START_MS = 120_000;

@@ -2,6 +2,7 @@ import { rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ClientId } from '../../contract/clients';
 import type { JsonPath } from '../../contract/json';
+import { shellWord } from '../../syntax/shell-quoting';
 import { clientFiles } from '../../system/client-files';
 import { same } from '../configs/draft';
 import { listAt, type Table, tableAt } from '../configs/format';
@@ -15,7 +16,6 @@ import {
 } from '../hooks/entries';
 import type { HookClient } from '../hooks/hook-clients';
 import type { Setting } from '../journal';
-import { shellWord } from '../shell-word';
 import { hooksFile, type Survey, valueOf } from '../survey';
 import { addSetting, type Editing, removeSettings, type Step } from './step';
 
