@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import type { Json } from '../contract/json';
 import { MASK, maskForLog, maskJson, maskText } from '../evidence/masks';
+import { printable } from '../syntax/printable';
 import { type Config, splitBom } from './configs/files';
 import type { Table } from './configs/format';
 import { URL_KEYS, wordsOf } from './entries';
@@ -26,9 +27,6 @@ function* secretsIn(value: unknown, masked: unknown, holder = '', key = ''): Gen
     }
   }
 }
-
-/** Text from a file, made safe to print on a terminal. */
-export const printable = (text: string): string => text.replace(/(?![\t\n])[\p{Cc}\p{Cf}]/gu, '\uFFFD');
 
 /** A file may be one line of many megabytes. */
 function clip(line: string): string {

@@ -1,6 +1,5 @@
-/** Text from a server or an agent must not steer the terminal. */
-export function printLine(line: string): void {
-  console.log(line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD'));
-}
+import { printableLine } from '../../syntax/printable';
+
+export const printLine = (line: string): void => console.log(printableLine(line));
 
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { styleText } from 'node:util';
-import { printable } from '../../clients/diff';
+import { printable } from '../../syntax/printable';
 
 export type Style = Parameters<typeof styleText>[0];
 
