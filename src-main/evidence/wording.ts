@@ -1,6 +1,4 @@
-export function countOf(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
-}
+export { countOf } from '../contract/counts';
 
 /** At most `limit` characters and an ellipsis, never ending in half a character. */
 export function clip(text: string, limit: number): string {

@@ -1,13 +1,8 @@
+import { countOf as plural, formatCount } from '@contract/counts';
+
+export { formatCount, plural };
+
 const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
-
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
-
-/** `1 request`, `2,000 requests`. */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
-}
 
 /** The two largest units: `450 ms`, `12 s`, `14 min 5 s`, `3 h`, `30 days`. */
 export function formatDuration(ms: number): string {

@@ -4,11 +4,12 @@ import { version } from '../../../package.json';
 import { coverageOf } from '../../clients/coverage';
 import { readIfThere } from '../../config/config-file';
 import { describeProblem, plainText, readConfig } from '../../config/read-config';
+import { countOf } from '../../contract/counts';
 import type { ClientCoverage, Finding, HookState, Protection } from '../../contract/operations/setup';
 import { messageOf } from '../../contract/refusal';
 import { isGateRunning } from '../../system/gate-running';
 import type { Home } from '../../system/home';
-import { count, plain, type Style, styled } from './output';
+import { plain, type Style, styled } from './output';
 import { configInForce, registryHere, surveyHere } from './site';
 
 const STATES: Record<Protection | HookState, [Style, string]> = {
@@ -130,7 +131,7 @@ export async function doctor(home: Home, json: boolean): Promise<number> {
         `\n${level === 'fault' ? styled('red', 'Fault') : styled('yellow', 'Note ')}  ${plain(problem)}\n       ${plain(fix)}`,
       );
     }
-    console.log(`\n${faults === 0 ? 'No faults' : count(faults, 'fault')}.`);
+    console.log(`\n${faults === 0 ? 'No faults' : countOf(faults, 'fault')}.`);
   }
   return faults === 0 ? 0 : 1;
 }

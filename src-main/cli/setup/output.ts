@@ -11,5 +11,3 @@ export function styled(style: Style, text: string): string {
 }
 
 export const plain = (text: string): string => printable(text.replaceAll(homedir() + sep, `~${sep}`));
-
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

@@ -7,6 +7,7 @@ import { runSetup } from '../../clients/setup';
 import type { Survey } from '../../clients/survey';
 import { CLIENTS } from '../../clients/table';
 import { CLIENT_IDS, type ClientId } from '../../contract/clients';
+import { countOf } from '../../contract/counts';
 import {
   type ClientCoverage,
   type ServerCoverage,
@@ -16,7 +17,7 @@ import {
 } from '../../contract/operations/setup';
 import { isGateRunning } from '../../system/gate-running';
 import { type Home, isNewHome } from '../../system/home';
-import { count, plain, type Style, styled } from './output';
+import { plain, type Style, styled } from './output';
 import { registryHere, surveyHere } from './site';
 
 export interface SetupOptions {
@@ -116,7 +117,9 @@ async function printOutcome(
   const clients = new Intl.ListFormat('en').format(
     new Set(changes.map(({ client }) => CLIENTS[client].title)),
   );
-  console.log(plain(`Changed ${count(changes.length, 'file')}. Backups are in ${new Journal(home).folder}.`));
+  console.log(
+    plain(`Changed ${countOf(changes.length, 'file')}. Backups are in ${new Journal(home).folder}.`),
+  );
   console.log(`Restart ${clients} for this to take effect.`);
   if (!undo && !existsSync(home.autostart) && !(await isGateRunning(home))) {
     console.log('Start Holdpoint too, with holdpoint or holdpoint serve. Calls are refused until then.');
