@@ -2,7 +2,7 @@
 import { patchedFiles } from '../../syntax/patch';
 import { remembered } from '../../syntax/remembered';
 import type { PathChange } from '../effect';
-import { inInlineCode } from '../shell/interpreters';
+import { inInlineCode, INTERPRETERS } from '../shell/interpreters';
 import { hasOption, operands, optionValues } from '../shell/options';
 import { documentsOf, type Step } from '../shell/step';
 import { foundBy } from '../shell/variables';
@@ -202,7 +202,7 @@ export const FILE_PROGRAMS: FileProgram[] = [
     examples: { 'unzip a -d b': 'replace b/**' },
   },
   {
-    programs: 'python* py node deno bun ruby perl php',
+    programs: INTERPRETERS,
     changes: (_args, step) => [
       ...edited(inInlineCode(step, WRITES_A_FILE)),
       ...deleted(inInlineCode(step, DELETES_A_TREE), true),

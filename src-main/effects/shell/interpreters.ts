@@ -2,8 +2,13 @@ import { isShell } from '../../syntax/shell-wrappers';
 import { optionValues } from './options';
 import { documentsOf, type Step } from './step';
 
+const NAMES = ['python', 'py', 'node', 'deno', 'bun', 'ruby', 'perl', 'php'];
+
+/** For an entry's `programs`. */
+export const INTERPRETERS = `${NAMES.join(' ')} python*`;
+
 export function isInterpreter(name: string): boolean {
-  return /^(python[\d.]*|py|node|deno|bun|ruby|perl|php)$/.test(name);
+  return NAMES.includes(name) || /^python[\d.]+$/.test(name);
 }
 
 export function isPowerShell(name: string): boolean {

@@ -1,12 +1,13 @@
 // What a command or a patch could be putting into a file, or looking for in it.
+import { isInterpreter } from '../../effects/shell/interpreters';
 import { type Command, commandsIn } from './command-words';
 import { nameOf } from './commands';
 import { lineBefore, merged, type Span } from './finder';
 
 const ANY_LINE = /\S/g;
-/** Their operands are text, or code that has the text in it. */
+/** Like an interpreter's, their operands are text, or code that has the text in it. */
 const TAKES_TEXT =
-  /^(?:echo|printf|yes|sed|awk|[ef]?grep|rg|jq|yq|perl|ruby|php|python[\d.]*|node|deno|bun|ed|ex|sd|(?:set|add)-content|write-output|new-item)$/;
+  /^(?:echo|printf|yes|sed|awk|[ef]?grep|rg|jq|yq|ed|ex|sd|(?:set|add)-content|write-output|new-item)$/;
 const SETS = /^-{0,2}(?:set[\w-]*|put|add)$/;
 const ASSIGNED = /^(?:\$?[A-Za-z_][\w:]*|--from-literal=\w+)=(?=[^$])/;
 const FLAG = /^--?[A-Za-z][\w-]{0,30}$/;
@@ -16,7 +17,8 @@ function* textGivenTo({ words, input }: Command, line: string, files: string[]):
   if (input) yield [input.start, input.start + input.text.length];
   const namesFile = words.some(({ text }) => files.includes(text));
   const taker = words.findIndex(
-    (word) => TAKES_TEXT.test(nameOf(word)) || (namesFile && SETS.test(word.text)),
+    (word) =>
+      TAKES_TEXT.test(nameOf(word)) || isInterpreter(nameOf(word)) || (namesFile && SETS.test(word.text)),
   );
   for (const [index, { text, start }] of words.entries()) {
     const before = lineBefore(line, start, 4);
