@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { requestOfRoute } from '../contract/request-id';
 
 export const LINK_SCHEME = 'holdpoint';
 
@@ -13,7 +14,7 @@ export interface Launch {
 
 /** Any web page or program can open a link, so a link can name a card and nothing more. */
 export function routeOfLink(link: string): string {
-  const id = /^holdpoint:\/\/requests\/(req_[0-9A-Za-z]{1,64})\/?$/.exec(link)?.[1];
+  const id = requestOfRoute(/^holdpoint:\/(.*?)\/?$/.exec(link)?.[1] ?? '');
   return id ? requestRoute(id) : '/';
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type ChannelName, CHANNELS, type Notice, NOTICES, PRIORITIES, type Threshold } from '../channels';
+import { REQUEST_ID } from '../request-id';
 import { operation } from './operation';
 
 export interface SeatView {
@@ -49,7 +50,7 @@ export interface Outreach {
 const text = z.string().trim().max(2000);
 const name = text;
 const channel = z.enum(CHANNELS);
-const id = z.string().regex(/^req_[0-9A-Za-z]+$/);
+const id = z.string().regex(REQUEST_ID);
 
 export const approverOperations = {
   'approvers.get': operation(z.object({}), 'seat').gives<ApproverSetup>(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REQUEST_ID } from '../request-id';
 import { operation } from './operation';
 
 export const MIN_PASSPHRASE_CHARS = 8;
@@ -13,7 +14,7 @@ export interface SessionSummary {
 }
 
 const passphrase = z.string().max(1000);
-const requestId = z.string().regex(/^req_[0-9A-Za-z]{1,64}$/);
+const requestId = z.string().regex(REQUEST_ID);
 
 export const sessionOperations = {
   /** Refuses with `forbidden`, and keeps the token usable, when a passphrase is missing or wrong. */

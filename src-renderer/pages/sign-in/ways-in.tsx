@@ -1,5 +1,6 @@
 import { AppWindow, Mail } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { requestOfRoute } from '@contract/request-id';
 import { call, useOperation, useRoute } from '../../api';
 import { Button, Callout, Field, Input, LinkButton, useAction } from '../../kit';
 
@@ -37,7 +38,7 @@ function EmailForm({ request }: { request: string | undefined }): ReactNode {
 
 /** For a visitor who has no working link. */
 export function WaysIn({ title }: { title: string }): ReactNode {
-  const request = useRoute((route) => /^\/requests\/(req_[0-9A-Za-z]+)$/.exec(route.path)?.[1]);
+  const request = useRoute((route) => requestOfRoute(route.path));
   const options = useOperation('session.options', {});
   return (
     <>
