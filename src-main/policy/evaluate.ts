@@ -10,7 +10,8 @@ import type { Scope } from './conditions/variables';
 import { follows, type Rejection } from './follow-ups';
 import { type Charge, chargeFor, excess, type Tally } from './limits';
 import { scopeFor } from './other-names';
-import type { Rule, RuleSet, RuleSpec } from './rule-set';
+import type { Rule, RuleSpec } from './rule';
+import type { RuleSet } from './rule-set';
 import type { Subject } from './subject';
 
 /** What is known beyond the call itself. */

@@ -2,7 +2,7 @@ import { RESOURCE_READ, type ToolDefinition } from '../contract/calls';
 import { CLIENT_IDS } from '../contract/clients';
 import type { Catalog } from './catalog';
 import { compile } from './conditions/expression';
-import type { Rule } from './rule-set';
+import type { Rule } from './rule';
 import { didYouMean } from './spelling';
 import { toolMatcher } from './tool-patterns';
 

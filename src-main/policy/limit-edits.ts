@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../contract/calls';
 import { compile } from './conditions/expression';
 import { type Tally, tallyKey, usedIn } from './limits';
-import type { RuleSet, RuleSpec } from './rule-set';
+import type { RuleSpec } from './rule';
+import type { RuleSet } from './rule-set';
 import { toolMatcher } from './tool-patterns';
 
 /** A limit, with what tells whether another counts the same calls. */

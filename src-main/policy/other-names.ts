@@ -1,13 +1,8 @@
 // A rule that holds a call back goes on doing so when setup gives its server another name.
 import { CLIENT_IDS, toolPrefix } from '../contract/clients';
 import { Scope } from './conditions/variables';
-import type { Rule, RuleSpec } from './rule-set';
+import type { Rule, RuleSpec, ToolName } from './rule';
 import { Subject } from './subject';
-
-export interface ToolName {
-  server: string;
-  tool: string;
-}
 
 const restricts = ({ verdict, limit }: RuleSpec): boolean => verdict !== 'allow' || Boolean(limit?.length);
 

@@ -1,29 +1,10 @@
 import type { BuiltInRule } from './built-ins/rule';
 import { builtInRules } from './built-ins';
-import { compile, type Expression } from './conditions/expression';
-import type { Limit } from './limits';
-import { inheritedRules, type ToolName } from './other-names';
+import { compile } from './conditions/expression';
+import { inheritedRules } from './other-names';
 import { remembered } from '../syntax/remembered';
+import type { Rule, RuleSpec } from './rule';
 import { toolMatcher } from './tool-patterns';
-
-/** The part of a rule that decides. Who is asked, and how, is the gate's concern. */
-export interface RuleSpec {
-  name: string;
-  tools: string[];
-  when?: string;
-  verdict: 'allow' | 'ask' | 'deny';
-  reason?: string;
-  limit?: Limit[];
-}
-
-export interface Rule<Spec extends RuleSpec = RuleSpec> {
-  spec: Spec;
-  position: number;
-  condition: Expression | undefined;
-  covers(name: string): boolean;
-  /** Set where it was written for another name of the tool. It can then hold a call back, and never let one run. */
-  under?: ToolName;
-}
 
 /** A policy's rules, arranged so that a call pays only for those that cover its tool. */
 export class RuleSet<Spec extends RuleSpec = RuleSpec> {

@@ -12,7 +12,7 @@ import { replay } from '../../gate/judge/replay';
 import { readStore, storedDocuments } from '../../store/store';
 import type { Home } from '../../system/home';
 import { UsageError } from '../usage-error';
-import type { PolicyOptions } from './policy';
+import type { PolicyOptions } from './policy-options';
 import { printJson, printLine } from './print';
 
 const OUTCOMES: Record<Outcome, string> = {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ToolDefinition } from '../../contract/calls';
 import { messageOf } from '../../contract/refusal';
 import { suggestTier } from '../../policy/tiers/suggest';
-import type { PolicyOptions } from './policy';
+import type { PolicyOptions } from './policy-options';
 import { printJson, printLine } from './print';
 
 const tools = z.array(z.looseObject({ name: z.string() }));

@@ -1,12 +1,6 @@
 import type { Command } from 'commander';
 import { homeOf } from './command';
-
-export interface PolicyOptions {
-  json?: boolean;
-  config?: string;
-  client?: string;
-  project?: string;
-}
+import type { PolicyOptions } from './policy-options';
 
 const JSON_OPTION = ['--json', 'print JSON'] as const;
 const DRAFT = "the config to read (default: the home's config.yaml)";

@@ -1,0 +1,6 @@
+export interface PolicyOptions {
+  json?: boolean;
+  config?: string;
+  client?: string;
+  project?: string;
+}

@@ -1,0 +1,34 @@
+import { globSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { expect, test } from 'vitest';
+
+const ROOT = resolve(import.meta.dirname, '../..');
+/** Its notifiers take their types from the file that loads them. */
+const EXEMPT = join('desktop', 'notifications') + sep;
+const files = new Set(
+  globSync('src-*/**/*.{ts,tsx}', { cwd: ROOT }).filter((file) => !file.includes(EXEMPT)),
+);
+
+/** Types, re-exports and lazy imports included. */
+function importsOf(file) {
+  const found = readFileSync(join(ROOT, file), 'utf8').matchAll(/(?:from |import[ (])'(\.[^']*)'/g);
+  return [...found].flatMap(([, path]) =>
+    ['.ts', '.tsx', '/index.ts', '/index.tsx']
+      .map((ending) => join(dirname(file), path + ending))
+      .filter((target) => files.has(target)),
+  );
+}
+
+test('no file imports itself by way of others', () => {
+  const seen = new Set();
+  const circles = [];
+  function visit(file, trail) {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(' > '));
+    if (seen.has(file)) return;
+    seen.add(file);
+    for (const target of importsOf(file)) visit(target, [...trail, file]);
+  }
+  for (const file of files) visit(file, []);
+  expect(files).toContain(join('src-main', 'core.ts'));
+  expect(circles).toEqual([]);
+});
