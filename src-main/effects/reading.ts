@@ -13,8 +13,8 @@ import { type Effect, isChange } from './effect';
 import { type Places, placesOf } from './paths/places';
 import { Script } from './shell/script';
 import type { Step } from './shell/step';
-import { actEffects, effectsOfStep } from './shell/step-effects';
 import { unseenCode } from './shell/unseen-code';
+import { actEffects, effectsOfStep } from './step-effects';
 
 const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
 

@@ -1,13 +1,13 @@
 // All that one command does: its files, its SQL, and what the tables of programs say of it.
-import type { SqlScript } from '../../syntax/sql';
-import type { Act, Effect, PathTarget } from '../effect';
-import { actsOf } from '../programs';
-import { type FileChange, fileProgramsFor } from '../programs/files';
-import { asGitCommand, gitPaths } from '../programs/git';
-import { namesAStandIn } from '../programs/services';
-import { sqlGivenTo } from '../programs/sql-clients';
-import { onlyLooks, pathsNamedBy } from './named-paths';
-import type { Step } from './step';
+import type { SqlScript } from '../syntax/sql';
+import type { Act, Effect, PathTarget } from './effect';
+import { actsOf } from './programs';
+import { type FileChange, fileProgramsFor } from './programs/files';
+import { asGitCommand, gitPaths } from './programs/git';
+import { namesAStandIn } from './programs/services';
+import { sqlGivenTo } from './programs/sql-clients';
+import { onlyLooks, pathsNamedBy } from './shell/named-paths';
+import type { Step } from './shell/step';
 
 const DOES_NOTHING = /^(|:|true|false|set|export|sleep|sudo)$/;
 const ON_ANOTHER_HOST = /^[\w.@-]{2,}:/;
