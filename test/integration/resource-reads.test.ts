@@ -55,6 +55,8 @@ test.for(ROUTES)('by $via in the $era era, only a guarded file asks', async (rou
   await expect
     .poll(() => sql(scratch, "SELECT tool, rule, arguments FROM events WHERE kind = 'ran'"))
     .toEqual([{ tool: READ, rule: 'resource', arguments: expect.stringContaining('notes.md') }]);
+  const logged = await sql(scratch, 'SELECT result FROM events WHERE request = ?', [request.id]);
+  expect(JSON.stringify(logged)).not.toContain('what the file holds');
 });
 
 test.for(ERAS)('in the %s era, a retry or the status tool gets the one result', async (era, { scratch }) => {

@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
@@ -6,7 +6,9 @@ const ROOT = resolve(import.meta.dirname, '../..');
 /** Its notifiers take their types from the file that loads them. */
 const EXEMPT = join('desktop', 'notifications') + sep;
 const files = new Set(
-  globSync('src-*/**/*.{ts,tsx}', { cwd: ROOT }).filter((file) => !file.includes(EXEMPT)),
+  ['src-main', 'src-preload', 'src-renderer']
+    .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => join(top, file)))
+    .filter((file) => /\.tsx?$/.test(file) && !file.includes(EXEMPT)),
 );
 
 /** Types, re-exports and lazy imports included. */
