@@ -17,9 +17,9 @@ export function seatsAsked(config: ApproverConfig, { state, asks, approvals }: H
   return seatNames(config).filter((seat) => seated.has(seat));
 }
 
-/** Changes with every edit, even one back to earlier arguments. */
-export function editionOf({ hash, edit }: HeldRequest): string {
-  return `${hash}@${edit?.at ?? 0}`;
+/** Changes with every edit, even one back to earlier arguments, and in a copy of the home. */
+export function editionOf({ hash, edit, restoredAt }: HeldRequest): string {
+  return `${hash}@${edit?.at ?? 0}${restoredAt ? `@${restoredAt}` : ''}`;
 }
 
 /** Undefined unless the channel is set up, and the seat can be reached on it. */

@@ -95,9 +95,15 @@ export interface HeldRequest {
   /** An earlier request with the same arguments. */
   twin?: { id: string; ran: 'already ran' | 'may have run' | 'is still open' };
   /** "Ask the agent again" on an expired request. */
-  reissue?: { askedAt: number; deliveredAt?: number; request?: string };
+  reissue?: { askedAt: number; deliveredAt?: number; request?: string; guessed?: true };
   /** The expired request that this one reissues. */
   reissues?: string;
+  /** That rests only on the arguments being alike. */
+  reissueGuessed?: true;
+  /** While it may yet be sent: what tells it from a copy of itself. */
+  stamp?: string;
+  /** When it was found to be a copy, whose original may have run. */
+  restoredAt?: number;
 }
 
 /** What approval would do now: run at once, or wait for the agent to retry or poll. */
@@ -109,4 +115,9 @@ export function seatsOf(ask: Ask): string[] {
 
 export function mayDecide(request: HeldRequest, seat: string): boolean {
   return request.asks.some((ask) => seatsOf(ask).includes(seat));
+}
+
+/** Whether the agent was asked to send it again, and is not known to have. */
+export function awaitsResend({ reissue }: HeldRequest): boolean {
+  return reissue !== undefined && (!reissue.request || reissue.guessed === true);
 }

@@ -1,6 +1,5 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
 import type { RequestSummary } from '../contract/operations/requests';
-import type { Agent } from '../contract/operations/status';
 import { countOf } from '../evidence/wording';
 import type { Actions } from './actions';
 import { agentLabel, glanceAt } from './glance';
@@ -58,24 +57,15 @@ function requestItem(parts: DesktopParts, { actions, decide }: TrayCommands, req
   };
 }
 
-function brakeItems({ services: { gate }, waiting }: DesktopParts, actions: Actions): Item[] {
+function brakeItems({ services: { gate } }: DesktopParts, actions: Actions): Item[] {
   const { blocked, stopped } = gate.brakes.applied;
-  const keyOf = ({ client, project }: Agent): string => JSON.stringify([client, project]);
-  // A hook connects for one call at a time, so only its waiting requests show that it is there.
-  const connected = gate.connections.filter(({ kind }) => kind !== 'hook');
-  const agents = new Map(
-    [...stopped, ...connected, ...waiting.requests].map((agent) => [keyOf(agent), agent]),
-  );
-  const submenu = Array.from(agents, ([key, { client, project }]): Item => {
-    const checked = stopped.some((agent) => keyOf(agent) === key);
-    return {
-      id: key,
-      label: literal(agentLabel({ client, project })),
-      type: 'checkbox',
-      checked,
-      click: () => actions.run('gate.stopAgent', { client, project, stopped: !checked }),
-    };
-  });
+  const submenu = gate.agents.list().map(({ client, project, stopped: checked }): Item => ({
+    id: JSON.stringify([client, project]),
+    label: literal(agentLabel({ client, project })),
+    type: 'checkbox',
+    checked,
+    click: () => actions.run('gate.stopAgent', { client, project, stopped: !checked }),
+  }));
   const label = stopped.length > 0 ? `Stop an agent (${stopped.length} stopped)` : 'Stop an agent';
   return [
     submenu.length > 0 ? { label, submenu } : caption(label),

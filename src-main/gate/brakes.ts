@@ -4,16 +4,13 @@ import type { Reviewer } from '../contract/requests';
 import type { DenyVerdict } from '../contract/verdict';
 import type { Collection } from '../store/documents';
 import type { Foundation } from './foundation';
+import { agentKey, sameAgent } from './identity';
 import type { Ledger } from './ledger';
 import { isWaiting } from './lifecycle';
 
 interface Applied {
   blocked: boolean;
   stopped: Agent[];
-}
-
-function isAgent(one: Agent, other: Agent): boolean {
-  return one.client === other.client && one.project === other.project;
 }
 
 /** "Block everything" and "stop this agent". They outrank every rule, and last until they are lifted. */
@@ -28,7 +25,9 @@ export class Brakes {
   }
 
   get applied(): Applied {
-    return this.#stored.get('applied') ?? { blocked: false, stopped: [] };
+    const { blocked = false, stopped = [] } = this.#stored.get('applied') ?? {};
+    // One agent may have been stopped under each of its names.
+    return { blocked, stopped: [...new Map(stopped.map((agent) => [agentKey(agent), agent])).values()] };
   }
 
   against(caller: Caller): DenyVerdict | undefined {
@@ -40,7 +39,7 @@ export class Brakes {
         reason: 'The user has blocked every call. Stop, and wait for them.',
       };
     }
-    if (!applied?.stopped.some((agent) => isAgent(agent, caller))) return undefined;
+    if (!applied?.stopped.some((agent) => sameAgent(agent, caller))) return undefined;
     return {
       outcome: 'auto_denied',
       rule: 'stop-agent',
@@ -55,7 +54,7 @@ export class Brakes {
   stop({ client, project }: Agent, stopped: boolean, reviewer: Reviewer): Promise<void> {
     const agent = { client, project };
     return this.#change(reviewer, stopped ? 'agent.stopped' : 'agent.resumed', agent, () => {
-      const others = this.applied.stopped.filter((other) => !isAgent(other, agent));
+      const others = this.applied.stopped.filter((other) => !sameAgent(other, agent));
       return { stopped: stopped ? [...others, agent] : others };
     });
   }

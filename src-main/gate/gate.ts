@@ -5,6 +5,7 @@ import { messageOf, Refusal } from '../contract/refusal';
 import type { AgentPresence, HeldRequest } from '../contract/requests';
 import { maskText } from '../evidence/masks';
 import { statusFaultText } from './agent-text';
+import { Agents } from './agents';
 import { Brakes } from './brakes';
 import { Deadlines } from './deadlines';
 import { Decisions } from './decisions';
@@ -21,6 +22,7 @@ import { Peer } from './peer';
 import { Priors } from './priors';
 import { Prompts } from './prompts';
 import { Reissues } from './reissues';
+import { reopenCopies } from './restores';
 import { Retries } from './retries';
 import { Runs } from './runs';
 import { followTwins } from './twins';
@@ -43,6 +45,7 @@ export class Gate {
   readonly drafts: Drafts;
   readonly prompts: Prompts;
   readonly reissues: Reissues;
+  readonly agents: Agents;
   readonly brakes: Brakes;
   readonly priors: Priors;
   readonly #parts: GateParts;
@@ -54,8 +57,9 @@ export class Gate {
 
   private constructor(foundation: Foundation, judge: Judge) {
     const ledger = (this.ledger = new Ledger(foundation));
+    const peers = new Set<Peer>();
     const deadlines = new Deadlines(foundation, ledger);
-    const reissues = (this.reissues = new Reissues(foundation, ledger));
+    const reissues = (this.reissues = new Reissues(foundation, ledger, peers));
     const waiters = (this.waiters = new Waiters(foundation, ledger, reissues));
     const brakes = (this.brakes = new Brakes(foundation, ledger));
     const priors = (this.priors = new Priors(foundation, ledger));
@@ -68,8 +72,9 @@ export class Gate {
       reissues,
       brakes,
       priors,
-      peers: new Set(),
+      peers,
     };
+    this.agents = new Agents(this.#parts);
     this.prompts = new Prompts(ledger, waiters);
     this.#log = new UnheldLog(foundation.store.audit);
     this.#runs = new Runs(this.#parts);
@@ -86,6 +91,7 @@ export class Gate {
     const gate = new Gate(foundation, judge);
     await gate.ledger.exclusive(async () => {
       await gate.ledger.load();
+      await reopenCopies(foundation, gate.ledger);
       await gate.#parts.deadlines.start();
     });
     gate.reissues.start();
@@ -122,6 +128,7 @@ export class Gate {
     }
     const peer = new Peer(callerFrom(hello, store.seal), hello.transcript ?? {}, send);
     peers.add(peer);
+    if (hello.kind === 'hook') this.agents.hookCalled(peer.caller);
     return { receive: (message) => this.#receive(peer, message), close: () => this.#disconnect(peer) };
   }
 

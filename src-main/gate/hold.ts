@@ -48,9 +48,9 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
     detached: false,
     delivered: false,
     twin: twinAmong(await parts.store.requests.withRetryKey(retryKey)),
-    reissues: parts.reissues.answeredBy(call)?.id,
+    ...(await parts.reissues.answeredBy(call, retryKey, message.reason)),
   };
-  await parts.ledger.create(request, {
+  const held = await parts.ledger.create(request, {
     arguments: loggable(call.text),
     detail: {
       hash,
@@ -64,6 +64,6 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
       envelope: message.envelope && JSON.stringify(message.envelope),
     },
   });
-  if (request.reissues) await parts.reissues.link(request.reissues, request.id);
-  return request;
+  await parts.reissues.link(held);
+  return held;
 }

@@ -1,9 +1,12 @@
 import { hash, randomInt } from 'node:crypto';
 import type { Call, Caller } from '../contract/calls';
+import { clientOf } from '../contract/client-names';
 import type { Hello } from '../contract/gate-messages';
+import type { Agent } from '../contract/operations/status';
 import { maskForLog } from '../evidence/masks';
 import type { Seal } from '../store/seal';
 import { canonicalForm } from '../syntax/exact-json';
+import { foldPath, realPaths } from '../syntax/paths';
 
 const ID_ALPHABET = '0123456789ABCDEFGHJKMNPQRSTVWXYZabcdefghjkmnpqrstvwxyz';
 
@@ -46,6 +49,14 @@ export function retryKey({ caller, tool, args }: Call): string {
   );
 }
 
-export function sameAgent(one: Caller, other: Caller): boolean {
-  return one.client === other.client && one.target === other.target;
+/** The same for one client in one project, by whichever of its names and however the folder is spelled. */
+export function agentKey({ client, project }: Agent): string {
+  const folder = project === null ? null : (realPaths(project, null)[0] ?? project);
+  const ignoresCase = process.platform === 'win32' || process.platform === 'darwin';
+  return JSON.stringify([clientOf(client), folder && ignoresCase ? foldPath(folder) : folder]);
+}
+
+export function sameAgent(one: Agent, other: Agent): boolean {
+  if (clientOf(one.client) !== clientOf(other.client)) return false;
+  return one.project === other.project || agentKey(one) === agentKey(other);
 }

@@ -2,12 +2,12 @@ import { EventEmitter } from 'node:events';
 import { Mutex } from 'async-mutex';
 import type { Call, ToolDefinition } from '../contract/calls';
 import { messageOf } from '../contract/refusal';
-import { type HeldRequest, isOpen, OPEN_STATES, type RequestState } from '../contract/requests';
+import { awaitsResend, type HeldRequest, isOpen, OPEN_STATES, type RequestState } from '../contract/requests';
 import type { AuditEntry } from '../store/audit-log';
 import { lastActive, type Payloads, RowChanged } from '../store/request-rows';
 import { parseExactObject } from '../syntax/exact-json';
 import type { Foundation } from './foundation';
-import { canMove, isWaiting } from './lifecycle';
+import { canMove, isWaiting, maySend } from './lifecycle';
 import { callEntry } from './log-entries';
 
 const RETRY_MS = 1000;
@@ -21,8 +21,7 @@ export interface Step extends Pick<AuditEntry, 'actor' | 'detail' | 'arguments' 
 
 /** Whether a new call could have anything to do with this request. */
 function matters(request: HeldRequest): boolean {
-  const reissuing = request.reissue !== undefined && !request.reissue.request;
-  return isOpen(request.state) || !request.delivered || request.state === 'unknown' || reissuing;
+  return isOpen(request.state) || !request.delivered || request.state === 'unknown' || awaitsResend(request);
 }
 
 /**
@@ -167,7 +166,12 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
     await this.#write(voided, state, { detail: { ending } });
   }
 
-  async #write(request: HeldRequest, kind: string, step: Step, expected?: HeldRequest): Promise<HeldRequest> {
+  async #write(changed: HeldRequest, kind: string, step: Step, expected?: HeldRequest): Promise<HeldRequest> {
+    const { stamps } = this.foundation.store;
+    const request = {
+      ...changed,
+      stamp: maySend(changed) ? (changed.stamp ?? stamps.make(changed.id)) : undefined,
+    };
     const { id, caller, tool, rule, revision } = request;
     const { patch: _patch, payloads = {}, ...logged } = step;
     const event = {
@@ -177,6 +181,7 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
       detail: { ...step.detail, revision },
     };
     await this.foundation.store.requests.write(request, [event], payloads, expected);
+    if (changed.stamp && !request.stamp) stamps.remove(id);
     const previous = expected ?? this.#live.get(id);
     if (matters(request)) this.#live.set(id, request);
     else this.#live.delete(id);

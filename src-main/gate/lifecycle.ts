@@ -21,3 +21,8 @@ export function canMove({ state, mayRunAnyway }: HeldRequest, to: RequestState):
 export function isWaiting(state: RequestState): boolean {
   return state === 'pending' || state === 'approved';
 }
+
+/** Whether its call may yet go to the server: for the first time, or for a round that is open. */
+export function maySend({ state, round }: HeldRequest): boolean {
+  return isWaiting(state) || (state === 'dispatched' && typeof round === 'object');
+}

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { clientOf } from '../contract/client-names';
 import { type HeldRequest, isOpen } from '../contract/requests';
 import type { Foundation } from './foundation';
 import type { Ledger } from './ledger';
@@ -13,7 +14,7 @@ const MIN_RENEWAL_MS = 1000;
 const PATIENT_CLIENTS: [name: RegExp, waitMs: number][] = [
   [/^claude-code$/, 110_000],
   [/^codex/, 280_000],
-  [/^gemini-cli/, 570_000],
+  [/^gemini(?:-cli|$)/, 570_000],
 ];
 
 /** One call from an agent, before it has been tied to a request. */
@@ -30,7 +31,7 @@ export interface Waiter extends Arrival {
 }
 
 function waitFor(request: HeldRequest, { peer, maxWaitMs }: Arrival): number {
-  const patience = PATIENT_CLIENTS.find(([name]) => name.test(peer.caller.client))?.[1];
+  const patience = PATIENT_CLIENTS.find(([name]) => name.test(clientOf(peer.caller.client)))?.[1];
   return Math.min(request.terms.waitMs ?? maxWaitMs ?? patience ?? DEFAULT_WAIT_MS, maxWaitMs ?? 2 ** 30);
 }
 
@@ -92,7 +93,7 @@ export class Waiters extends EventEmitter<{ attached: [HeldRequest, Waiter] }> {
   }
 
   reply({ peer, submission }: Arrival, reply: Reply): void {
-    const note = joinNotes(reply.note, this.reissues.takeNote(peer.caller));
+    const note = joinNotes(reply.note, peer.closed ? undefined : this.reissues.takeNote(peer.caller));
     peer.send({ type: 'reply', submission, ...reply, note });
   }
 

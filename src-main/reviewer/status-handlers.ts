@@ -17,7 +17,8 @@ export function statusHandlers(services: Services, desktop: boolean): Handlers<t
         dashboard: services.dashboardUrl(),
         blocked: gate.brakes.applied.blocked,
         stopped: owner ? gate.brakes.applied.stopped : [],
-        connections: owner ? gate.connections.filter((caller) => caller.kind !== 'hook') : [],
+        agents: owner ? gate.agents.list() : [],
+        connections: owner ? gate.agents.callers() : [],
         alerts: owner ? changes.alerts : [],
         hasPassphrase: sessions.hasPassphrase,
       };

@@ -10,6 +10,7 @@ import { lockHome } from './lock';
 import { RequestRows } from './request-rows';
 import { inspectDatabase, migrate, StoreUnusable } from './schema';
 import { Seal } from './seal';
+import { Stamps } from './stamps';
 
 export interface Store {
   /** True only the first time that this home is opened. Deleting the database does not bring it back. */
@@ -18,6 +19,7 @@ export interface Store {
   audit: AuditLog;
   documents: Documents;
   requests: RequestRows;
+  stamps: Stamps;
   /** For short queries. Long ones take a connection of their own, from `readStore`. */
   reader: Database;
   close(): Promise<void>;
@@ -72,7 +74,8 @@ export async function openStore(home: Home, clock: Clock, changes: Changes): Pro
     const documents = await Documents.open(reader, audit, seal);
     if (audit.rolledBack) changes.raise(ROLLED_BACK);
     if (documents.wereVoided) changes.raise(TAMPERED);
-    return { isNew, seal, audit, documents, requests: new RequestRows(reader, audit, seal), reader, close };
+    const requests = new RequestRows(reader, audit, seal);
+    return { isNew, seal, audit, documents, requests, stamps: new Stamps(home.holds), reader, close };
   } catch (error) {
     await close();
     throw error;

@@ -9,6 +9,8 @@ export interface Home {
   database: string;
   key: string;
   auditHead: string;
+  /** A folder with a stamp for each request that may yet be sent. */
+  holds: string;
   lock: string;
   socket: string;
   /** For `holdpoint connect`. */
@@ -52,6 +54,7 @@ export function locateHome(chosen?: string): Home {
     database: join(dir, 'holdpoint.db'),
     key: join(dir, 'seal.key'),
     auditHead: join(dir, 'audit.head'),
+    holds: join(dir, 'holds'),
     lock: join(dir, 'gate.lock'),
     socket,
     connectSocket: socket.replace(/(gate\.sock)?$/, 'mcp.sock'),

@@ -20,16 +20,24 @@ export function RequestLink({ id, children }: { id: string; children: ReactNode 
 
 /** What a reviewer should know about a request before reading its arguments. */
 export function Notices({ request }: { request: RequestSummary }): ReactNode {
-  const { twin, schemaErrors, reissues, asks, state, edit, approvals } = request;
+  const { twin, schemaErrors, reissues, asks, state, edit, approvals, restoredAt, reissueGuessed } = request;
   const related = asks.find((ask) => ask.related)?.related;
   return (
     <div className="card-notices">
-      {state === 'pending' && edit && approvals.length === 0 && (
+      {state === 'pending' && edit && approvals.length === 0 && !restoredAt && (
         <Callout tone="warning" title="Edited, and not yet approved">
           The edit may change other things than the agent’s call did. This card shows the edited call.
         </Callout>
       )}
-      {twin && (
+      {restoredAt && (
+        <Callout tone="danger" title="This call may have run already">
+          Holdpoint’s files seem to have been copied or restored while it was open, so part of its record may
+          be missing.
+          {state === 'pending' &&
+            ' Earlier approvals no longer count. Check before you approve, or it could run twice.'}
+        </Callout>
+      )}
+      {twin && twin.id !== request.id && (
         <Callout
           tone={twin.ran === 'may have run' ? 'danger' : 'warning'}
           title={`An identical call ${twin.ran}`}
@@ -66,7 +74,11 @@ export function Notices({ request }: { request: RequestSummary }): ReactNode {
       )}
       {reissues && (
         <Callout
-          title="The agent was asked to send this again"
+          title={
+            reissueGuessed
+              ? 'This is like a call that the agent was asked to send again'
+              : 'The agent was asked to send this again'
+          }
           actions={<RequestLink id={reissues}>See the expired call</RequestLink>}
         />
       )}

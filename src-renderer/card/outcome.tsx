@@ -34,7 +34,9 @@ function titleOf({ state, mayRunAnyway }: RequestSummary): string {
 function detailOf({ request, result }: Card): string {
   const { state, reissue, ending, presence, delivered, mayRunAnyway } = request;
   if (mayRunAnyway && state !== 'released') return MAY_RUN_ANYWAY;
-  if (reissue?.request) return 'The agent sent it again.';
+  if (reissue?.request) {
+    return reissue.guessed ? 'The agent has since sent a call like it.' : 'The agent sent it again.';
+  }
   if (reissue) {
     return reissue.deliveredAt
       ? 'The agent has been asked to send it again.'

@@ -3,10 +3,18 @@ import type { Caller } from '../calls';
 import type { Alert } from '../changes';
 import { operation } from './operation';
 
-/** An agent is one client in one project, whichever servers it calls. */
+/** An agent is one client in one project, whichever servers it calls and whichever of its names it gives. */
 const agent = z.object({ client: z.string(), project: z.string().nullable() });
 
 export type Agent = z.infer<typeof agent>;
+
+export interface ListedAgent extends Agent {
+  stopped: boolean;
+  /** Those that it is connected to. */
+  servers: string[];
+  /** Whether its hook has called lately. */
+  hook: boolean;
+}
 
 export interface Status {
   version: string;
@@ -16,6 +24,7 @@ export interface Status {
   dashboard: string;
   blocked: boolean;
   stopped: Agent[];
+  agents: ListedAgent[];
   connections: Caller[];
   alerts: Alert[];
   hasPassphrase: boolean;

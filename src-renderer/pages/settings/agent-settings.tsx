@@ -1,20 +1,18 @@
-import type { Agent } from '@contract/operations/status';
+import type { Agent, ListedAgent } from '@contract/operations/status';
 import { type ReactNode, useState } from 'react';
 import { useStatus } from '../../api';
 import { agentName, BrakeDialog, ReleaseButton } from '../../app/brakes';
 import { Button, Panel, Section, Setting, VisibleText } from '../../kit';
 
-const keyOf = ({ client, project }: Agent): string => JSON.stringify([client, project]);
+function standingOf({ stopped, servers, hook }: ListedAgent): string {
+  if (stopped) return 'Stopped';
+  if (servers.length > 0) return `Connected to ${servers.join(', ')}${hook ? ', and uses the hook' : ''}`;
+  return hook ? 'Used the hook in the last hour' : 'Has a request open';
+}
 
 export function AgentSettings(): ReactNode {
-  const { blocked, stopped, connections } = useStatus();
+  const { blocked, agents } = useStatus();
   const [braking, setBraking] = useState<{ agent?: Agent }>();
-  const agents = new Map(
-    [...connections, ...stopped].map(({ client, project }) => [
-      keyOf({ client, project }),
-      { client, project },
-    ]),
-  );
   const control = (applied: boolean, words: string, agent?: Agent): ReactNode =>
     applied ? (
       <ReleaseButton agent={agent} />
@@ -30,21 +28,15 @@ export function AgentSettings(): ReactNode {
         >
           {control(blocked, 'Block…')}
         </Setting>
-        {[...agents].map(([key, agent]) => {
-          const isStopped = stopped.some((other) => keyOf(other) === key);
-          const servers = new Set(
-            connections.filter((caller) => keyOf(caller) === key).map(({ server }) => server),
-          );
-          return (
-            <Setting
-              key={key}
-              title={<VisibleText text={agentName(agent)} />}
-              description={isStopped ? 'Stopped' : `Connected to ${[...servers].join(', ')}`}
-            >
-              {control(isStopped, 'Stop…', agent)}
-            </Setting>
-          );
-        })}
+        {agents.map((agent) => (
+          <Setting
+            key={JSON.stringify([agent.client, agent.project])}
+            title={<VisibleText text={agentName(agent)} />}
+            description={standingOf(agent)}
+          >
+            {control(agent.stopped, 'Stop…', { client: agent.client, project: agent.project })}
+          </Setting>
+        ))}
       </Panel>
       {braking && <BrakeDialog agent={braking.agent} onClose={() => setBraking(undefined)} />}
     </Section>
