@@ -13,6 +13,11 @@ function sentences(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(' ');
 }
 
+/** A client that was asking at its own prompt too may have been given a yes there. */
+function notRun({ mayRunAnyway }: HeldRequest, known = 'nothing ran'): string {
+  return mayRunAnyway ? 'Holdpoint did not let it run' : known;
+}
+
 function howToAsk(request: HeldRequest): string {
   return request.caller.kind === 'hook'
     ? 'To keep waiting, repeat the identical call: it joins this request.'
@@ -38,19 +43,19 @@ export function stateText(request: HeldRequest, link: string): string {
       return sentences(`${lead} approved and still running. Do not send it again.`, howToAsk(request));
     case 'rejected':
       return sentences(
-        `${lead} rejected: a person declined it, and it did not run.`,
+        `${lead} rejected: a person declined it, and ${notRun(request, 'it did not run')}.`,
         request.decision?.note ? `Their reason: ${request.decision.note}\n` : 'They gave no reason.',
         NO_OTHER_ROUTE,
         'Follow their reason, or ask the user how to go on.',
       );
     case 'expired':
-      return sentences(`${lead} expired: its time ran out, and nothing ran.`, ending, REPLAN);
+      return sentences(`${lead} expired: its time ran out, and ${notRun(request)}.`, ending, REPLAN);
     case 'cancelled':
-      return sentences(`${lead} cancelled, and nothing ran.`, ending);
+      return sentences(`${lead} cancelled, and ${notRun(request)}.`, ending);
     case 'stale':
-      return sentences(`${lead} stale, and nothing ran.`, ending, REPLAN);
+      return sentences(`${lead} stale, and ${notRun(request)}.`, ending, REPLAN);
     case 'unauthorized':
-      return sentences(`${lead} unauthorized, and nothing ran.`, ending, NO_OTHER_ROUTE);
+      return sentences(`${lead} unauthorized, and ${notRun(request)}.`, ending, NO_OTHER_ROUTE);
     case 'unknown':
       return sentences(
         `${subject(request)}: outcome unknown. It may or may not have run.`,
@@ -85,7 +90,7 @@ export function earlierResultNote(request: HeldRequest): string {
 
 export function reissuePrompt(request: HeldRequest): string {
   return (
-    `${subject(request)} expired before anyone decided, and nothing ran. The reviewer asks you to check ` +
+    `${subject(request)} expired before anyone decided, and ${notRun(request)}. The reviewer asks you to check ` +
     `the current state and, if it is still right, call ${request.tool} again with fresh arguments.`
   );
 }

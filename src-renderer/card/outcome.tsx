@@ -33,7 +33,6 @@ function titleOf({ state, mayRunAnyway }: RequestSummary): string {
 
 function detailOf({ request, result }: Card): string {
   const { state, reissue, ending, presence, delivered, mayRunAnyway } = request;
-  if (mayRunAnyway && state !== 'released') return MAY_RUN_ANYWAY;
   if (reissue?.request) {
     return reissue.guessed ? 'The agent has since sent a call like it.' : 'The agent sent it again.';
   }
@@ -42,6 +41,7 @@ function detailOf({ request, result }: Card): string {
       ? 'The agent has been asked to send it again.'
       : 'Not delivered yet: the agent is asked with the next reply that it gets.';
   }
+  if (mayRunAnyway && state !== 'released') return MAY_RUN_ANYWAY;
   if (state === 'approved' && presence !== 'gone') return 'Making the last checks.';
   const answer = result?.value.kind === 'text' ? result.value.head : '';
   const told = delivered ? 'The agent has been told.' : 'The agent is told when it next asks.';

@@ -62,9 +62,10 @@ describe("a call that Claude Code's own prompt asks about too", () => {
 
   test('is settled by a yes there, even after a rejection here', async ({ scratch }) => {
     const { app, event, ran } = await prompted(scratch);
-    event('PermissionRequest');
+    const answer = event('PermissionRequest');
     const [request] = await app.pending();
     await app.reject(request);
+    expect((await answer).text).toContain('Holdpoint did not let it run');
     expect(await app.reaches(request, 'rejected')).toMatchObject({ mayRunAnyway: true });
     await ran('PostToolUseFailure');
     expect((await app.reaches(request, 'failed')).ending).toContain('too late');
