@@ -37,10 +37,13 @@ function loggedArguments(text: string | null): JsonObject | undefined {
 /** How a call differs from the one before it to the same tool and target. */
 export async function previousCall(
   { store, gate }: Services,
-  { id, caller, tool }: HeldRequest,
+  { id, caller, tool, asks }: HeldRequest,
   call: Call,
 ): Promise<PreviousCall | undefined> {
-  for (const row of await store.reader.all<Row>(EARLIER_CALLS, [id, tool, caller.server, caller.project])) {
+  const rows = await store.reader.all<Row>(EARLIER_CALLS, [id, tool, caller.server, caller.project]);
+  // A call that the client asks about was logged once already, on its way to that prompt.
+  const isPrompted = asks.some(({ source }) => source === 'client') && rows[0]?.kind === 'ran';
+  for (const row of isPrompted ? rows.slice(1) : rows) {
     if (row.request === null) {
       // A call that was not held is known only from the log: masked, and by its server and project.
       const args = loggedArguments(row.arguments);

@@ -3,6 +3,7 @@ import type { Document } from 'yaml';
 import type { policyOperations } from '../contract/operations/policy';
 import type { RuleSuggestion } from '../contract/policy';
 import { Refusal } from '../contract/refusal';
+import { wasRejected } from '../contract/rejections';
 import { limitedArguments } from '../policy/limit-edits';
 import { type Decided, suggestRules } from '../policy/suggestions';
 import type { Handlers } from './handlers';
@@ -40,7 +41,7 @@ export function suggestionHandlers({
     for (const request of await store.requests.newest(REQUESTS_CONSIDERED)) {
       const call = request.decision && (await gate.ledger.callOf(request, 'proposed'));
       if (!call) continue;
-      const approved = request.state !== 'rejected' && !request.edit;
+      const approved = !wasRejected(request) && !request.edit;
       const verdict = judge.review(call, {
         clientAsks: request.asks.some(({ source }) => source === 'client'),
       });

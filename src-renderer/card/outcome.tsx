@@ -1,5 +1,6 @@
 import type { Card } from '@contract/operations/card';
 import type { RequestSummary } from '@contract/operations/requests';
+import { wasRejected } from '@contract/rejections';
 import type { RequestState } from '@contract/requests';
 import { CircleStop, RotateCcw, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -63,7 +64,8 @@ function Reissue({ request: { id, reissue } }: { request: RequestSummary }): Rea
 /** Where a request stands once it is out of this reviewer's hands. */
 export function Outcome({ card }: { card: Card }): ReactNode {
   const { id, state } = card.request;
-  const { icon: Icon, tone } = STATE_LOOKS[state];
+  const ranDespiteRejection = state === 'completed' && wasRejected(card.request);
+  const { icon: Icon, tone } = STATE_LOOKS[ranDespiteRejection ? 'failed' : state];
   const withdraw = useAction(() => call('requests.withdraw', { id }));
   return (
     <div className="card-outcome" data-tone={tone}>

@@ -21,6 +21,8 @@ test('the card and History say that a call ran, or did not, only once the client
   void event('PermissionRequest', 'make asked');
   const request = await openCard(app);
   await expect(page.getByText('The client is asking at its own prompt too')).toBeVisible();
+  await expect(page.getByText('let through without asking')).toBeVisible();
+  await expect(page.getByText('The same arguments as the previous call')).toBeHidden();
 
   const bar = page.getByRole('group', { name: 'Decision' });
   await app.reject(request);

@@ -1,5 +1,5 @@
 // Doctor calls a client's own tools protected only where the hook really runs.
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { parse as parseToml } from '@decimalturn/toml-patch';
 import { expect } from 'vitest';
@@ -113,4 +113,20 @@ test('a project that turns hooks off is named', async ({ scratch }) => {
     hook: 'partial',
     said: expect.stringContaining(scratch.project),
   });
+});
+
+test('undo leaves no trust behind for a Codex hook that setup wrote twice', async ({ scratch }) => {
+  const config = configFile(scratch, '.codex/config.toml', 'model = "x"\n');
+  await setup(scratch, '--hooks');
+  // As after an upgrade: the file and setup's record of it agree on an older hash.
+  const [hash] = /sha256:\w+/.exec(config.text());
+  const records = readdirSync(join(scratch.home, 'setup'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name));
+  for (const file of [config.path, ...records]) {
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll(hash, 'sha256:older'));
+  }
+  await setup(scratch);
+  await setup(scratch, '--undo');
+  expect(config.text()).not.toContain('sha256');
 });

@@ -69,6 +69,8 @@ describe("a call that Claude Code's own prompt asks about too", () => {
     expect(await app.reaches(request, 'rejected')).toMatchObject({ mayRunAnyway: true });
     await ran('PostToolUseFailure');
     expect((await app.reaches(request, 'failed')).ending).toContain('too late');
+    const { rules } = await app.api('history.overview', { dayStarts: [0] });
+    expect(rules).toMatchObject([{ approved: 0, rejected: 1 }]);
   });
 
   test('leaves no card if it ended before its hook was heard', async ({ scratch }) => {

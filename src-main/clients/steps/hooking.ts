@@ -110,7 +110,11 @@ function trustStep(survey: Survey, wanted: HookEntry[]): Step {
     wanted.some(({ event, item }) => event === own.event && leavesGroup(own, item)),
   );
   function run(editing: Editing): void {
-    removeSettings(editing, ({ path, quiets }) => !quiets && !settings.some((kept) => same(kept.path, path)));
+    // Written over, an old hash of Holdpoint's would be taken for the person's, and undo would put it back.
+    removeSettings(
+      editing,
+      ({ path, value, quiets }) => !quiets && !settings.some((kept) => same(kept, { path, value })),
+    );
     for (const own of leaving) moveTrustUp(survey, editing, own);
     for (const setting of settings) addSetting(editing, setting);
   }

@@ -10,16 +10,18 @@ const DAYS = `
   FROM days LEFT JOIN slots ON slot >= start / ${SLOT_MS} AND slot < end / ${SLOT_MS}
   GROUP BY start ORDER BY start`;
 
+/** `refused` is `wasRejected` in SQL. */
 const RECENT = `WITH recent AS MATERIALIZED (
-  SELECT state, record ->> 'rule' AS rule, (record ->> '$.decision.at') - created_at AS took
+  SELECT state = 'rejected' OR (record ->> 'dispatchedAt' IS NULL
+      AND record ->> '$.decision.at' > ifnull(record ->> '$.approvals[#-1].at', 0)) IS TRUE AS refused,
+    record ->> 'rule' AS rule, (record ->> '$.decision.at') - created_at AS took
   FROM requests WHERE created_at >= ? AND json_valid(record))`;
 
 const MEDIAN_DECISION = `${RECENT}
   SELECT took FROM recent WHERE took IS NOT NULL ORDER BY took LIMIT 1 OFFSET (SELECT count(took) / 2 FROM recent)`;
 
 const RULES = `${RECENT}
-  SELECT rule, count(*) AS asked, sum(took IS NOT NULL AND state != 'rejected') AS approved,
-    sum(state = 'rejected') AS rejected
+  SELECT rule, count(*) AS asked, sum(took IS NOT NULL AND NOT refused) AS approved, sum(refused) AS rejected
   FROM recent GROUP BY rule ORDER BY asked DESC, rule LIMIT ${TOP_RULES}`;
 
 export async function overviewOf(index: Database, dayStarts: number[]): Promise<Overview> {

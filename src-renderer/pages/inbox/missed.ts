@@ -1,4 +1,5 @@
 import type { RequestSummary } from '@contract/operations/requests';
+import { wasRejected } from '@contract/rejections';
 import { useEffect, useEffectEvent } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
@@ -42,9 +43,10 @@ export function clearMissed(missed: RequestSummary[]): void {
 /** Requests that ended unseen: without this seat's decision, or not as it had decided. */
 export function useMissed(requests: RequestSummary[], seat: string): RequestSummary[] {
   const { until, seen } = useCaughtUp();
-  return requests.filter(({ id, state, endedAt = 0, decision }) => {
-    const asDecided =
-      decision?.seat === seat && ['completed', 'released', 'rejected', 'cancelled'].includes(state);
+  return requests.filter((request) => {
+    const { id, state, endedAt = 0, decision } = request;
+    const expected = wasRejected(request) ? ['rejected'] : ['completed', 'released', 'cancelled'];
+    const asDecided = decision?.seat === seat && expected.includes(state);
     return endedAt > until && !asDecided && !seen.includes(id);
   });
 }
