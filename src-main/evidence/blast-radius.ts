@@ -1,4 +1,4 @@
-import type { Call } from '../contract/calls';
+import { type Call, RESOURCE_READ } from '../contract/calls';
 import type { BlastRadius, HazardKind, Measure, MeasureKind } from '../contract/evidence';
 import { Reading } from '../effects/reading';
 import { emailDomain, urlHost } from '../syntax/addresses';
@@ -29,6 +29,9 @@ function findingsOf(call: Call, reading: Reading): Findings {
   const findings = new Findings();
   noteEffects(reading, findings);
   noteArguments(call, reading.mentions, findings);
+  // Any further path is another way to take the same URI.
+  const read = call.tool === RESOURCE_READ && reading.mentions.paths[0];
+  if (read) findings.name('files', read.text, read.source);
   findings.checkProduction(call.caller.server);
   for (const url of call.caller.destination.match(/\w+:\/\/\S+/g) ?? []) {
     findings.checkProduction(urlHost(url) ?? '');

@@ -28,7 +28,8 @@ function withoutContent(text: string, name: string, files: string[]): string {
     if (!/\s/.test(text)) return /^-{0,2}[a-z][a-z-]{0,9}$/.test(text) ? text : MASK;
     return replaceSpans(text, contentSpans(text, files), () => MASK);
   }
-  return (holdsPath(name) || DESCRIBES.test(name)) && !text.includes('\n') ? text : MASK;
+  const saysWhere = holdsPath(name) || DESCRIBES.test(name) || (name === 'uri' && /^file:/i.test(text));
+  return saysWhere && !text.includes('\n') ? text : MASK;
 }
 
 const ORDINARY = logMasker((text) =>

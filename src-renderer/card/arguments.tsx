@@ -42,7 +42,7 @@ export function Arguments({ evidence, caller }: { evidence: Evidence; caller?: C
   const source = use(ValueSource);
   const aside = (
     <>
-      <Hints hints={hints} />
+      {hints.length > 0 && <Hints hints={hints} />}
       {source && caller && <RawRequestButton id={source.id} caller={caller} />}
     </>
   );

@@ -55,7 +55,8 @@ test.for(ROUTES)('by $via in the $era era, only a guarded file asks', async (rou
   await expect
     .poll(() => sql(scratch, "SELECT tool, rule, arguments FROM events WHERE kind = 'ran'"))
     .toEqual([{ tool: READ, rule: 'resource', arguments: expect.stringContaining('notes.md') }]);
-  const logged = await sql(scratch, 'SELECT result FROM events WHERE request = ?', [request.id]);
+  const logged = await sql(scratch, 'SELECT arguments, result FROM events WHERE request = ?', [request.id]);
+  expect(JSON.stringify(logged)).toContain('project/.env');
   expect(JSON.stringify(logged)).not.toContain('what the file holds');
 });
 
