@@ -1,9 +1,11 @@
 // Everything that the gate says to a model. Each text states whether the call ran, and what to do next.
-import { statusToolName } from '../contract/calls';
+import { REASON_PROPERTY, statusToolName } from '../contract/calls';
 import type { HeldRequest } from '../contract/requests';
 
 const NO_OTHER_ROUTE = 'Do not retry it, and do not reach the same result by another tool or command.';
 const REPLAN = 'Check the current state and plan again. If the action is still needed, make a new call.';
+const RESTORED =
+  '\nHoldpoint may have been restored from a copy, though, and the call may have run before then. Check.';
 
 function subject(request: HeldRequest): string {
   return `Holdpoint request ${request.id} (${request.caller.server}/${request.tool})`;
@@ -25,6 +27,13 @@ function howToAsk(request: HeldRequest): string {
 }
 
 export function stateText(request: HeldRequest, link: string): string {
+  return sentences(
+    knownState(request, link),
+    request.restoredAt !== undefined && !request.dispatchedAt && RESTORED,
+  );
+}
+
+function knownState(request: HeldRequest, link: string): string {
   const lead = `${subject(request)} is`;
   const expiry = `It expires at ${new Date(request.expiresAt).toISOString()}.`;
   const { ending } = request;
@@ -91,7 +100,8 @@ export function earlierResultNote(request: HeldRequest): string {
 export function reissuePrompt(request: HeldRequest): string {
   return (
     `${subject(request)} expired before anyone decided, and ${notRun(request)}. The reviewer asks you to check ` +
-    `the current state and, if it is still right, call ${request.tool} again with fresh arguments.`
+    `the current state and, if it is still right, call ${request.tool} again with fresh arguments.` +
+    (request.caller.kind === 'hook' ? '' : ` If it takes ${REASON_PROPERTY}, name ${request.id} there.`)
   );
 }
 

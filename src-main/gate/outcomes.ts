@@ -8,9 +8,6 @@ import type { Ledger } from './ledger';
 /** Past this age a retry is told when its result is from, lest the agent take it for a fresh one. */
 const FRESH_RESULT_MS = 15_000;
 
-const RESTORED =
-  'Holdpoint may have been restored from a copy, though, and the call may have run before then. Check.';
-
 export type Reply = Omit<ReplyMessage, 'type' | 'submission'>;
 
 export function joinNotes(...notes: (string | undefined)[]): string | undefined {
@@ -37,9 +34,7 @@ export async function replyFor(
   if (!response) {
     const note =
       request.dispatchedAt && request.state !== 'cancelled' ? await noteFor(ledger, request) : undefined;
-    const state = stateText(request, requestLink(foundation, request.id));
-    const body = request.restoredAt && !request.dispatchedAt ? `${state}\n${RESTORED}` : state;
-    return { form: 'text', settles, note, body };
+    return { form: 'text', settles, note, body: stateText(request, requestLink(foundation, request.id)) };
   }
   if (!answered) return { form: 'response', body: response };
   const old = asker === 'call' && foundation.clock.wall() - (request.endedAt ?? 0) > FRESH_RESULT_MS;
