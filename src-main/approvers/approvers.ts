@@ -31,7 +31,7 @@ export class Approvers {
     const channels = (this.#channels = new Channels(foundation, (press) =>
       decideByPress(foundation, gate, press),
     ));
-    const courier = (this.courier = new Courier({ foundation, ledger, channels, codes, signIn }));
+    const courier = (this.courier = new Courier({ foundation, gate, channels, codes, signIn }));
     this.#escalations = new Escalations(foundation, gate);
     this.#outboxes = new Map(CHANNELS.map((name) => [name, new Outbox(name, foundation, ledger, courier)]));
     new Presenter(foundation, gate, codes).listen();

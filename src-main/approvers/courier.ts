@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { summarise } from '../cautions/summary';
 import { CHANNEL_TITLES, type ChannelName } from '../contract/channels';
 import { messageOf, Refusal } from '../contract/refusal';
 import { OWNER } from '../contract/requests';
 import { type Foundation, requestLink } from '../gate/foundation';
-import type { Ledger } from '../gate/ledger';
+import type { Gate } from '../gate/gate';
 import { type Message, Undeliverable } from './channels/channel';
 import type { Channels } from './channels/channels';
 import type { Codes } from './codes';
 import type { Delivery } from './deliveries';
 import { closingText, oneLine, requestMail, requestMessage } from './messages';
+import { outgoingSummary } from './outgoing';
 import { addressOf } from './seating';
 
 /** What mail needs of dashboard sign-in. */
@@ -19,7 +21,7 @@ export interface SignIn {
 
 export interface CourierParts {
   foundation: Foundation;
-  ledger: Ledger;
+  gate: Gate;
   channels: Channels;
   codes: Codes;
   signIn: SignIn;
@@ -30,11 +32,12 @@ export class Courier {
   constructor(private readonly parts: CourierParts) {}
 
   async deliver({ id, request, seat, channel, address }: Delivery): Promise<string | undefined> {
-    const { foundation, ledger, codes } = this.parts;
-    const call = await ledger.callOf(request);
+    const { foundation, gate, codes } = this.parts;
+    const call = await gate.ledger.callOf(request);
     if (!call) throw new Undeliverable('Its stored arguments cannot be read.');
     const link = requestLink(foundation, request.id);
-    const asking = { id, request, call, seat, link, now: foundation.clock.wall() };
+    const summary = outgoingSummary(await summarise({ ...foundation, gate }, request), call);
+    const asking = { id, request: summary, call, seat, link, now: foundation.clock.wall() };
     if (channel !== 'email') return this.#send(channel, requestMessage(asking), address);
 
     const code = request.terms.present === 'form' ? await codes.issue(request, seat) : undefined;
@@ -44,7 +47,7 @@ export class Courier {
 
   /** Replaces a message that has buttons with a line on how its request ended. */
   async withdraw(name: ChannelName, receipt: string, request: string): Promise<void> {
-    const text = closingText(await this.parts.ledger.find(request));
+    const text = closingText(await this.parts.gate.ledger.find(request));
     await this.parts.channels.use(name, async (channel) => channel.replace?.(receipt, text));
   }
 

@@ -1,7 +1,9 @@
 // What approvers are told. Text from an agent or a server is masked, and kept to one line behind a label.
 import ms from 'ms';
+import { glanceAt } from '../cautions/glance';
 import type { Call } from '../contract/calls';
 import { spellInvisible } from '../contract/invisible';
+import type { RequestSummary } from '../contract/operations/requests';
 import type { HeldRequest } from '../contract/requests';
 import { blastRadius } from '../evidence/blast-radius';
 import { glimpseOf } from '../evidence/brief';
@@ -9,7 +11,7 @@ import { maskForLog } from '../evidence/masks';
 import { clip, countOf } from '../evidence/wording';
 import { withoutFileContent } from '../store/logged-calls';
 import type { Message } from './channels/channel';
-import { outgoing, outgoingBrief } from './outgoing';
+import { outgoing } from './outgoing';
 
 const MAX_MAILED_ARGUMENTS = 40;
 const MAILED_VALUE_CHARS = 1000;
@@ -26,21 +28,24 @@ function labelled(facts: Record<string, string | false | null | undefined>): str
   return Object.entries(facts).flatMap(([label, text]) => (text ? `${label}: ${oneLine(text, 250)}` : []));
 }
 
+/** Why it is held, and then any cautions. */
+function opening({ lead, cautions }: RequestSummary): string {
+  const told = cautions.map(({ text }) => text).join(' · ');
+  return [oneLine(lead, 250), ...labelled({ Caution: told })].join('\n');
+}
+
 function context({ request, call, seat }: Asking): string[] {
-  const { hazards, measures } = blastRadius(call);
-  const { caller, asks, approvals, edit, twin, reason } = request;
+  const { measures } = blastRadius(call);
+  const { caller, approvals, reason } = request;
   const handOver = request.escalations.findLast(({ to }) => to.includes(seat));
   const giver = handOver && (handOver.via === 'rule' ? `the rule ${handOver.seat}` : handOver.seat);
   return labelled({
-    'Held because': asks.map((ask) => ask.reason).join(' '),
-    Hazards: hazards.map(({ title }) => title).join('; '),
     'Blast radius': measures
       .map(({ headline, detail }) => (detail ? `${headline} (${detail})` : headline))
       .join(', '),
     From: caller.project ? `${caller.client} in ${caller.project}` : caller.client,
-    Caution: twin && `An identical call ${twin.ran}.`,
+    Folder: caller.cwd !== caller.project && caller.cwd,
     'Breaks the schema': request.schemaErrors.join(' '),
-    'Edited by': edit?.seat,
     'Approved so far by': approvals.map((approval) => approval.seat).join(', '),
     'Handed to you by': giver && [giver, handOver.note].filter(Boolean).join(': '),
     'The agent says (unverified)': reason?.text,
@@ -66,7 +71,8 @@ export function argumentLines(call: Call): string[] {
 
 export interface Asking {
   id: string;
-  request: HeldRequest;
+  /** As `outgoingSummary` gives it. */
+  request: RequestSummary;
   call: Call;
   seat: string;
   link: string;
@@ -74,13 +80,17 @@ export interface Asking {
 }
 
 export function requestMessage(asking: Asking): Message {
-  const { id, request, call, link, now } = asking;
-  const { caller, tool, rule, expiresAt, hash, terms } = request;
-  const brief = outgoingBrief(call);
+  const { id, request, link, now } = asking;
+  const { caller, tool, rule, expiresAt, hash, terms, brief, briefIsComplete } = request;
   return {
     id,
     title: `Approve ${subjectOf(request)}?`,
-    lines: [brief.text, ...context(asking), `Expires in ${ms(expiresAt - now, { long: true })}.`],
+    lines: [
+      opening(request),
+      brief,
+      ...context(asking),
+      `Expires in ${ms(expiresAt - now, { long: true })}.`,
+    ],
     link,
     priority: terms.priority,
     request: {
@@ -92,9 +102,12 @@ export function requestMessage(asking: Asking): Message {
       project: caller.project && oneLine(caller.project, 1000),
       rule,
       expiresAt,
-      brief: brief.text,
-      briefIsComplete: brief.complete,
+      brief,
+      briefIsComplete,
+      lead: oneLine(request.lead, 250),
+      cautions: request.cautions,
     },
+    offersApprove: glanceAt(request, 'slack').mayApprove,
   };
 }
 
@@ -109,6 +122,7 @@ export function requestMail(asking: Asking, code: string | undefined): Message {
   ];
   const lines = [
     ...(code ? codeLines : []),
+    opening(request),
     ...context(asking),
     ...labelled({ Destination: request.caller.destination }),
     `Expires: ${new Date(request.expiresAt).toUTCString()}`,

@@ -1,5 +1,6 @@
 // A message leaves the machine and is kept by others, so it says no more of a call than the log does.
 import type { Call } from '../contract/calls';
+import type { RequestSummary } from '../contract/operations/requests';
 import { type Brief, briefOf } from '../evidence/brief';
 import { maskForLog } from '../evidence/masks';
 import { withoutFileContent } from '../store/logged-calls';
@@ -9,8 +10,9 @@ export function outgoing({ text, complete }: Brief, name?: string): Brief {
   return { text: masked, complete: complete && masked === text };
 }
 
-export function outgoingBrief(call: Call): Brief {
+export function outgoingSummary(request: RequestSummary, call: Call): RequestSummary {
   const args = withoutFileContent(call);
   const { text, complete } = outgoing(briefOf(args));
-  return { text, complete: complete && args === call.args };
+  const lead = maskForLog(request.lead);
+  return { ...request, lead, brief: text, briefIsComplete: complete && args === call.args };
 }

@@ -210,4 +210,4 @@ export interface Draft {
 /** Stored with a decision. `shown` says where it was made, and so how much the reviewer had before them. */
 export type ShownEvidence =
   | { shown: 'card' | 'table'; evidence: Evidence; trimmed: boolean }
-  | { shown: 'brief'; hash: string; brief: string };
+  | { shown: 'brief'; hash: string; brief: string; lead?: string };

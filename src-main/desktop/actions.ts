@@ -1,8 +1,10 @@
+import { titleOf } from '../cautions/glance';
+import type { Alert } from '../contract/changes';
 import type { InputOf, OperationName } from '../contract/operations';
 import type { RequestSummary } from '../contract/operations/requests';
 import { OWNER, type Reviewer } from '../contract/requests';
 import type { Invoke } from '../reviewer/service';
-import { glanceAt } from './glance';
+import { requestRoute } from './launch';
 import type { Messenger } from './notifications/messenger';
 
 /** Runs operations as the owner from a place with no room for an error. A refusal becomes a notification. */
@@ -16,15 +18,16 @@ export class Actions {
   async run<Name extends OperationName>(
     name: Name,
     input: InputOf<Name>,
-    title = 'Holdpoint',
+    about: Pick<Alert, 'title' | 'route'> = { title: 'Holdpoint' },
   ): Promise<void> {
     const answer = await this.invoke(name, input, { seat: OWNER, via: this.via });
-    if (!answer.ok) this.messenger.tell({ title, body: answer.message });
+    if (!answer.ok) this.messenger.tell({ ...about, body: answer.message });
   }
 
   /** Names the hash that was on show, so a request that has changed since is refused. */
   decide(request: RequestSummary, decision: 'approve' | 'reject'): Promise<void> {
     const { id, hash } = request;
-    return this.run('requests.decide', { id, hash, decision }, glanceAt(request, 0).title);
+    const about = { title: titleOf(request), route: requestRoute(id) };
+    return this.run('requests.decide', { id, hash, decision }, about);
   }
 }

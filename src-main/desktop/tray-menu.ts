@@ -1,16 +1,15 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
+import { agentLabel, glanceAt } from '../cautions/glance';
 import type { RequestSummary } from '../contract/operations/requests';
 import { countOf } from '../evidence/wording';
 import type { Actions } from './actions';
-import { agentLabel, glanceAt } from './glance';
 import { requestRoute } from './launch';
 import { startsAtLogin } from './os/login-item';
 import type { DesktopParts } from './parts';
 
 const MAX_LISTED = 10;
-/** Menus do not wrap, and some cut a long label short. So the arguments are split over several. */
+/** Menus do not wrap, and some cut a long label short. So a long line is split over several. */
 const LINE = /.{1,40}(?: |$)|.{40}/gsu;
-const ROWS = 4;
 const SEPARATOR: Item = { type: 'separator' };
 
 export interface TrayCommands {
@@ -35,7 +34,7 @@ export function headline({ services, waiting }: DesktopParts): string {
 }
 
 function requestItem(parts: DesktopParts, { actions, decide }: TrayCommands, request: RequestSummary): Item {
-  const { title, what, who, caution, isEnough } = glanceAt(request, ROWS);
+  const { title, lines, who, mayApprove } = glanceAt(request, 'tray');
   const { id, hash, client, project } = request;
   const approve: Item = { label: 'Approve', click: () => decide(request, 'approve') };
   const reject: Item = { label: 'Reject', click: () => decide(request, 'reject') };
@@ -43,11 +42,11 @@ function requestItem(parts: DesktopParts, { actions, decide }: TrayCommands, req
     id: `${id} ${hash}`,
     label: literal(title),
     submenu: [
-      ...[...(caution ? [caution] : []), ...(what.match(LINE) ?? []), who].map(caption),
+      ...[...lines.flatMap((line) => line.match(LINE) ?? []), who].map(caption),
       SEPARATOR,
       // First, so that the keyboard lands on it and not on a decision.
       { label: 'Review', click: () => parts.window.open(requestRoute(id)) },
-      ...(parts.preferences.current.quickDecisions ? (isEnough ? [approve, reject] : [reject]) : []),
+      ...(parts.preferences.current.quickDecisions ? (mayApprove ? [approve, reject] : [reject]) : []),
       SEPARATOR,
       {
         label: 'Stop this agent',

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { seatsAsked } from '../approvers/seating';
+import { summarise } from '../cautions/summary';
 import type { RequestSummary } from '../contract/operations/requests';
 import { OWNER } from '../contract/requests';
 import type { Services } from '../reviewer/services';
-import { summarise } from '../reviewer/summaries';
 
 /** The pending requests that the owner can still decide, oldest first. */
 export class Waiting extends EventEmitter<{ change: [] }> {

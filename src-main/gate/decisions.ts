@@ -54,16 +54,21 @@ export class Decisions {
     private readonly drafts: Drafts,
   ) {}
 
-  /** `shown` is the evidence that the reviewer had, or gives it for an edit. It is stored with the decision. */
+  /**
+   * `shown` is the evidence that the reviewer had, or gives it for an edit. It is stored with the decision.
+   * `checkApproval` may refuse a yes. It runs inside the lock, so the request cannot change after it.
+   */
   async decide(
     input: DecisionInput,
     reviewer: Reviewer,
     shown?: string | ((editHash?: string) => Promise<string | undefined>),
+    checkApproval?: (request: HeldRequest) => Promise<void>,
   ): Promise<HeldRequest> {
     const edit = await this.#examine(input, reviewer);
     const result = typeof shown === 'function' ? await shown(edit?.hash) : shown;
-    return this.#on(input.id, reviewer, (request) => {
+    return this.#on(input.id, reviewer, async (request) => {
       checkUndecided(request, input.hash);
+      if (input.decision === 'approve') await checkApproval?.(request);
       const act = this.#act(reviewer, input.note);
       const step = {
         actor: act.seat,

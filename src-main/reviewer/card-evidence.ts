@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { summarise } from '../cautions/summary';
 import type { Call } from '../contract/calls';
 import type { BlastRadius, Evidence, ShownEvidence } from '../contract/evidence';
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
@@ -17,7 +18,7 @@ import type { ExaminedEdit } from '../gate/drafts';
 import { previousCall } from './card-previous';
 import { argumentsOf, type CardSources, previewedState } from './card-sources';
 import type { Services } from './services';
-import { maySee, summarise } from './summaries';
+import { maySee } from './summaries';
 
 const MAX_REMEMBERED_CARDS = 200;
 
@@ -149,6 +150,6 @@ export async function evidenceAsShown(
   if (edit && edit.evidence.hash === editHash && !(card && sameFindings(card, edit))) return fitted(edit);
   const hadCard = reviewer.via === 'window' || reviewer.via === 'dashboard' || reviewer.via === 'code';
   if (hadCard && card?.evidence.hash === request.hash) return fitted(card);
-  const { brief } = await summarise(services, request);
-  return JSON.stringify({ shown: 'brief', hash: request.hash, brief } satisfies ShownEvidence);
+  const { brief, lead } = await summarise(services, request);
+  return JSON.stringify({ shown: 'brief', hash: request.hash, brief, lead } satisfies ShownEvidence);
 }

@@ -1,3 +1,4 @@
+import { summarise } from '../cautions/summary';
 import { seatNames } from '../config/approver-schema';
 import type { Json } from '../contract/json';
 import type { cardOperations, Place } from '../contract/operations/card';
@@ -16,7 +17,7 @@ import { evidenceFor, noteShown } from './card-evidence';
 import { CardSources, LastUsed } from './card-sources';
 import type { Handlers } from './handlers';
 import type { Services } from './services';
-import { summarise, visibleRequest } from './summaries';
+import { visibleRequest } from './summaries';
 
 export function cardHandlers(services: Services): Handlers<typeof cardOperations> {
   const { store, config, gate } = services;

@@ -1,9 +1,11 @@
+import { checkGlance, isSurface } from '../cautions/glance';
+import { summarise } from '../cautions/summary';
 import type { requestOperations } from '../contract/operations/requests';
-import { isOpen, OWNER } from '../contract/requests';
+import { type HeldRequest, isOpen, OWNER } from '../contract/requests';
 import { evidenceAsShown } from './card-evidence';
 import type { Handlers } from './handlers';
 import type { Services } from './services';
-import { maySee, summarise, visibleRequest } from './summaries';
+import { maySee, visibleRequest } from './summaries';
 
 const SEARCHED_FOR_A_SEAT = 2000;
 
@@ -26,7 +28,12 @@ export function requestHandlers(services: Services): Handlers<typeof requestOper
     async 'requests.decide'(input, reviewer) {
       const shown = (editHash?: string): Promise<string | undefined> =>
         evidenceAsShown(services, input.id, reviewer, editHash);
-      return { request: await summarise(services, await gate.decisions.decide(input, reviewer, shown)) };
+      const { via } = reviewer;
+      const checkApproval = async (request: HeldRequest): Promise<void> => {
+        if (isSurface(via)) checkGlance(await summarise(services, request), via);
+      };
+      const decided = await gate.decisions.decide(input, reviewer, shown, checkApproval);
+      return { request: await summarise(services, decided) };
     },
     async 'requests.withdraw'({ id }, reviewer) {
       return { request: await summarise(services, await gate.decisions.withdraw(id, reviewer)) };

@@ -22,7 +22,7 @@ export async function setNotifying(on: boolean): Promise<void> {
 function notify(request: RequestSummary): Notification {
   const { id, server, tool } = request;
   const notification = new Notification(spellInvisible(`${server}/${tool} needs your approval`), {
-    body: spellInvisible(agentName(request)),
+    body: spellInvisible(`${request.lead}\n${agentName(request)}`),
     tag: id,
   });
   notification.addEventListener('click', () => {

@@ -16,7 +16,7 @@ import {
   useAction,
   useShortcut,
 } from '../kit';
-import { GrantOffer } from '../pages/policy/card-extras';
+import { GrantOffer } from './grant-offer';
 import { BlastSummary } from './blast-radius';
 import { type Decide, EditDialog } from './edit-dialog';
 import { Outcome } from './outcome';

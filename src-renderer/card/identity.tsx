@@ -1,9 +1,13 @@
+import type { CautionKind } from '@contract/cautions';
 import type { RequestSummary } from '@contract/operations/requests';
 import { Bot, Cable, Folder, FolderInput, Hand, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { StateBadge, VisibleText } from '../kit';
+import { CautionBadges } from './cautions';
 
 const DESCRIPTION_CHARS = 110;
+/** Each of these has a notice of its own, just under the header. */
+const EXPLAINED_BELOW: CautionKind[] = ['twin', 'follow-up', 'schema'];
 const CONNECTIONS = { wrap: 'connection', http: 'HTTP connection', hook: 'session' };
 
 function Description({ text }: { text: string }): ReactNode {
@@ -48,6 +52,7 @@ interface Props {
 
 export function Identity({ request, description, titleId }: Props): ReactNode {
   const { server, client, project, cwd, connection, kind } = request.caller;
+  const cautions = request.cautions.filter(({ kind }) => !EXPLAINED_BELOW.includes(kind));
   return (
     <header className="card-identity">
       <div className="card-title">
@@ -89,6 +94,11 @@ export function Identity({ request, description, titleId }: Props): ReactNode {
           </li>
         ))}
       </ul>
+      {cautions.length > 0 && (
+        <div className="card-cautions" role="group" aria-label="Cautions">
+          <CautionBadges cautions={cautions} />
+        </div>
+      )}
     </header>
   );
 }

@@ -1,8 +1,8 @@
 import type { RequestSummary } from '@contract/operations/requests';
 import type { ReactNode } from 'react';
 import { Callout, LinkButton, VisibleText } from '../kit';
-import { DefinitionChange, TierReviewOffer } from '../pages/policy/card-extras';
-import { DeliveryFailures } from '../pages/settings/approver-card-extras';
+import { DeliveryFailures } from './outreach';
+import { DefinitionChange, TierReviewOffer } from './tier-notices';
 
 const TWINS = {
   'already ran': 'Approving this one runs it a second time.',

@@ -4,7 +4,7 @@ import type { RequestSummary } from '@contract/operations/requests';
 import { type Act, type HeldRequest, seatsOf } from '@contract/requests';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { CopyButton, Countdown, Facts, formatExactTime, formatTime, plural, VisibleText } from '../kit';
-import { OneTimeCode } from '../pages/settings/approver-card-extras';
+import { OneTimeCode } from './outreach';
 import { CardSection } from './card-section';
 import { ChangeList } from './changes';
 import { WholeValue } from './field-rows';

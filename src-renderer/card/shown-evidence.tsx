@@ -1,7 +1,7 @@
 import type { ShownEvidence as Shown } from '@contract/evidence';
 import type { ReactNode } from 'react';
 import { useOperation } from '../api';
-import { CodeBlock, Loaded } from '../kit';
+import { CodeBlock, Loaded, VisibleText } from '../kit';
 import { Arguments } from './arguments';
 import { BlastRadiusSection, HazardBadges } from './blast-radius';
 import './card.css';
@@ -17,6 +17,7 @@ export function ShownEvidence({ text }: { text: string }): ReactNode {
     <div className="card card-stored">
       {stored.shown === 'brief' ? (
         <CardSection title="Decided without opening the card">
+          {stored.lead && <VisibleText text={stored.lead} />}
           <CodeBlock text={stored.brief} copy={false} />
         </CardSection>
       ) : stored.shown === 'table' ? (

@@ -25,7 +25,7 @@ test('an approver signs in from the emailed link on a phone, and decides', async
 
   await page.goto(link);
   await button(page, 'Continue').tap();
-  await expect(page.getByText('Refunds need a person.')).toBeVisible();
+  await expect(page.getByText('Refunds need a person.', { exact: true })).toBeVisible();
   expect(page.url()).not.toContain('token=');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
   expect(server.calls()).toEqual([]);

@@ -2,6 +2,7 @@ import { agent, textOf } from '../support/agents';
 import { desktop, pressUntil, startSession, stopClock } from '../support/desktop';
 import { startDunst } from '../support/dunst';
 import { expect, test } from '../support/e2e';
+import { startHook } from '../support/hooks';
 import { eventually, sleep } from '../support/scratch';
 import { sql } from '../support/sql';
 
@@ -23,7 +24,9 @@ test('Approve on the notification runs the call once, with no window', async ({ 
   const refund = call('refund', { amount: 90 });
   const shown = await notifications.shows(/refund/);
   expect(shown).toMatchObject({ title: 'srv/refund', buttons: ['Approve', 'Reject', 'Review'] });
-  expect(shown.body).toMatch(/^amount: 90\ntest-agent in project · connection \w{6}$/);
+  expect(shown.body).toMatch(
+    /^No rule allows this call\.\namount: 90\ntest-agent in project · connection \w{6}$/,
+  );
 
   await pressUntil(
     () => server.calls().length > 0,
@@ -57,6 +60,28 @@ test('a call that does not fit offers Review, and Reject lets nothing through', 
   expect(request.briefIsComplete).toBe(true);
   await expect(page).toHaveURL(new RegExp(`#/requests/${request.id}$`));
   expect(server.calls()).toEqual([]);
+});
+
+test('a call that cannot be undone says why it is held, its hazard and its folder, with no Approve', async ({
+  scratch,
+}) => {
+  const { notifications } = await start(scratch);
+  startHook(scratch, 'claude-code', 'rm -rf *');
+  const { body, buttons } = await notifications.shows(/rm -rf/);
+  expect(body).toMatch(/^It deletes .*\nCaution: Recursive delete\ncommand: "rm -rf \*"\nIn .*project\n/);
+  expect(buttons).toEqual(['Reject', 'Review']);
+});
+
+test('a notification is put up again when its cautions change', async ({ scratch }) => {
+  const { app, notifications, server, call } = await start(scratch, '', []);
+  const other = await agent(scratch, server.command);
+  call('refund', { amount: 4 });
+  const [first] = await app.pending();
+  other.call('refund', { amount: 4 });
+  expect((await notifications.shows(/The same call is still open/)).buttons).toEqual(['Reject', 'Review']);
+  await app.approve(first);
+  expect((await notifications.shows(/The same call already ran/)).buttons).toEqual(['Reject', 'Review']);
+  await expect.poll(notifications.onScreen).toBe(1);
 });
 
 test('markup from an agent stays text', async ({ scratch }) => {

@@ -37,6 +37,7 @@ test('the tray counts and lists requests, and approves only those that it shows 
   expect(await icon()).not.toBe(idle);
   expect(await tray.labels('srv/echo')).not.toContain('Approve');
   expect(await tray.labels('srv/deploy')).toEqual([
+    'No rule allows this call.',
     'app: "a&b_c"',
     expect.stringContaining('test-agent in project'),
     'Review',

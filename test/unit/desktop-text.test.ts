@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { glanceAt } from '../../src-main/desktop/glance';
+import { glanceAt } from '../../src-main/cautions/glance';
 import { readLaunch, routeOfLink } from '../../src-main/desktop/launch';
 import { desktopEntry } from '../../src-main/desktop/os/desktop-entry';
 import { briefOf } from '../../src-main/evidence/brief';
@@ -13,8 +13,8 @@ function request(args, rest) {
     client: 'claude-code',
     project: '/work/shop',
     caller: { connection: '41-abcdef' },
-    asks: [{ source: 'rule' }],
-    schemaErrors: [],
+    lead: 'No rule allows this call.',
+    cautions: [],
     brief: text,
     briefIsComplete: complete,
     ...rest,
@@ -22,29 +22,27 @@ function request(args, rest) {
 }
 
 test('a short call is enough to decide on, and says who asks', () => {
-  expect(glanceAt(request({ amount: 90, to: 'Zoë 山田' }), 1)).toEqual({
+  expect(glanceAt(request({ amount: 90, to: 'Zoë 山田' }), 'notification')).toEqual({
     title: 'billing/refund',
-    what: 'amount: 90, to: "Zoë 山田"',
+    lines: ['No rule allows this call.', 'amount: 90, to: "Zoë 山田"'],
     who: 'claude-code in shop · connection abcdef',
-    isEnough: true,
+    mayApprove: true,
   });
 });
 
 test.for([
-  ['longer than its lines', { text: 'x '.repeat(40) }],
-  ['in wide characters', { text: '山'.repeat(37) }],
+  ['longer than its lines', { text: 'x '.repeat(60) }],
+  ['in wide characters', { text: '山'.repeat(57) }],
   ['in a character of any width', { text: '\ufdfd' }],
   ['written right to left', { text: 'שלום 12' }],
   ['with an invisible character', { text: 'a\u202eb' }],
   ['with a masked secret', { password: 'hunter2hunter2' }],
   ['with a name that could be cut', {}, { tool: `${'list_'.repeat(7)}then_delete` }],
   ['with a name that hides a line', {}, { tool: 'read\ndelete' }],
-  ['that already ran', {}, { twin: { ran: 'already ran' } }],
-  ['that breaks its schema', {}, { schemaErrors: ['amount is required'] }],
-  ['whose tool has changed', {}, { asks: [{ source: 'definition' }] }],
-  ['that someone else edited', {}, { edit: { seat: 'finance' } }],
+  ['with a caution', {}, { cautions: [{ kind: 'twin', text: 'The same call already ran' }] }],
+  ['whose reason for being held takes the room', { amount: 1 }, { lead: 'word '.repeat(30) }],
 ])('a call %s needs the card', ([, args, rest]) => {
-  expect(glanceAt(request(args, rest), 2).isEnough).toBe(false);
+  expect(glanceAt(request(args, rest), 'notification').mayApprove).toBe(false);
 });
 
 test('no name can add a line, or a character that D-Bus rejects', () => {
@@ -52,8 +50,9 @@ test('no name can add a line, or a character that D-Bus rejects', () => {
     unit: fc.integer({ min: 0, max: 0xffff }).map((code) => String.fromCharCode(code % 3 ? code : code % 32)),
   });
   const property = fc.property(name, name, name, name, (tool, client, project, text) => {
-    const { title, what, who } = glanceAt(request({ text }, { tool, client, project }), 3);
-    expect(title + what + who).not.toMatch(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/u);
+    const chosen = { lead: text, cautions: [{ text }], caller: { connection: client, cwd: project } };
+    const { title, lines, who } = glanceAt(request({ text }, { tool, client, project, ...chosen }), 'tray');
+    expect(title + lines.join('') + who).not.toMatch(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/u);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

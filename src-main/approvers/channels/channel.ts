@@ -1,3 +1,4 @@
+import type { Caution } from '../../contract/cautions';
 import type { Priority } from '../../contract/verdict';
 
 /** What a channel may say of a request. All of it is masked. */
@@ -12,18 +13,25 @@ interface RequestFacts {
   expiresAt: number;
   brief: string;
   briefIsComplete: boolean;
+  lead: string;
+  cautions: Caution[];
 }
 
 export interface Message {
   /** The same on every attempt, so that a receiver can drop a repeat. */
   id: string;
   title: string;
-  /** Plain text, most important first. Some of it is an agent's, so no channel may read it as markup. */
+  /**
+   * Plain text, most important first: for a request, why it is held with its cautions, and then its arguments.
+   * Some of it is an agent's, so no channel may read it as markup.
+   */
   lines: string[];
   link: string;
   priority: Priority;
   /** Absent from a test and from a sign-in link. */
   request?: RequestFacts;
+  /** For a channel with buttons. */
+  offersApprove?: boolean;
 }
 
 export interface Channel {

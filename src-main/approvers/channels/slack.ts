@@ -29,27 +29,34 @@ interface SlackAnswer {
 }
 
 /** The text of a rich text element is never read as a mention, a link or formatting. */
-function literal(text: string, type = 'rich_text_section', style?: object): object {
-  return { type: 'rich_text', elements: [{ type, elements: [{ type: 'text', text, style }] }] };
+function richText(elements: object[], type = 'rich_text_section'): object {
+  return { type: 'rich_text', elements: [{ type, elements }] };
+}
+
+function literal(text: string, type?: string): object {
+  return richText([{ type: 'text', text }], type);
 }
 
 function button(label: string, id: string, rest: object): object {
   return { type: 'button', action_id: id, text: { type: 'plain_text', text: label }, ...rest };
 }
 
-function blocksOf({ title, lines, link, request }: Message): object[] {
+function blocksOf({ title, lines, link, request, offersApprove }: Message): object[] {
   const value = `${request?.id} ${request?.hash}`;
   const buttons = [
     // First, so that the keyboard lands on it and not on a decision.
     button(request ? 'Review' : 'Open Holdpoint', 'open', { url: link }),
     request && button('Reject', 'reject', { value, style: 'danger' }),
-    // As on a notification, nobody approves arguments that they were not shown in full.
-    request?.briefIsComplete && button('Approve', 'approve', { value, style: 'primary' }),
+    offersApprove && button('Approve', 'approve', { value, style: 'primary' }),
+  ];
+  const [opening, brief, ...rest] = lines;
+  const heading = [
+    { type: 'text', text: title, style: { bold: true } },
+    { type: 'text', text: `\n${request ? opening : lines.join('\n')}` },
   ];
   return [
-    literal(title, 'rich_text_section', { bold: true }),
-    ...(request ? [literal(request.brief, 'rich_text_preformatted')] : []),
-    literal(lines.slice(request ? 1 : 0).join('\n')),
+    richText(heading),
+    ...(request ? [literal(brief!, 'rich_text_preformatted'), literal(rest.join('\n'))] : []),
     { type: 'actions', elements: buttons.filter(Boolean) },
   ];
 }

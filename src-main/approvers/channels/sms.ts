@@ -12,12 +12,12 @@ export function open({ settings, secrets, signal }: ChannelContext<ChannelSettin
     'content-type': 'application/x-www-form-urlencoded',
   };
   return {
-    // Each segment is paid for, so only the first line goes. That is far below Twilio's 1,600 characters.
+    // Each segment is paid for, so only the reason, the cautions and the arguments go. That is far below Twilio's 1,600 characters.
     send({ title, lines, link, request }, phone) {
       const form = new URLSearchParams({
         To: phone,
         From: from,
-        Body: `Holdpoint: ${title}\n${link}\n${lines[0]}`,
+        Body: `Holdpoint: ${title}\n${link}\n${lines.slice(0, 2).join('\n')}`,
       });
       if (request) {
         // Twilio then drops a message that is still in its queue when the request expires.

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Caution } from '../cautions';
 import { MAX_NOTE_CHARS } from '../limits';
 import { type AgentPresence, type HeldRequest, REQUEST_STATES } from '../requests';
 import { operation } from './operation';
@@ -10,8 +11,12 @@ export interface RequestSummary extends HeldRequest {
   presence: AgentPresence;
   /** The arguments in a line or two, with secrets masked. */
   brief: string;
-  /** True when `brief` shows every argument in full, so that a decision may be made on it alone. */
+  /** True when `brief` shows every argument in full. */
   briefIsComplete: boolean;
+  /** The one line to show first. */
+  lead: string;
+  /** Gravest first. Only a pending request has any. */
+  cautions: Caution[];
 }
 
 const id = z.string().regex(/^req_[0-9A-Za-z]+$/);

@@ -13,8 +13,6 @@ function escapeMarkup(text: string): string {
 
 /** Linux notifications, sent over D-Bus because Electron's own have no buttons there. */
 export class DbusNotifier implements Notifier {
-  // GNOME shows six lines once it shows the buttons, and the other desktops show more.
-  readonly rows = 3;
   readonly #bus = new SessionBus(`type='signal',sender='${NAME}',interface='${NAME}'`);
   /** By daemon and ID: a restarted daemon reuses IDs, and no other program's signal may count as a press. */
   readonly #notices = new Map<string, Notice>();

@@ -10,8 +10,6 @@ import {
 
 /** macOS and Windows notifications. Electron escapes the text, and ignores buttons where there are none. */
 export class ElectronNotifier implements Notifier {
-  // Both systems show four lines at most, and macOS often fewer.
-  readonly rows = process.platform === 'win32' ? 2 : 1;
   /** A notification that has been garbage collected no longer reports clicks. */
   readonly #kept: Notification[] = [];
 

@@ -18,8 +18,6 @@ export interface ShownNotice {
 }
 
 export interface Notifier {
-  /** Lines of body that the system shows whenever it shows buttons, beside one more for who is asking. */
-  readonly rows: number;
   /** Rejects, with a cause fit to show, if the system did not take it. */
   show(notice: Notice): Promise<ShownNotice>;
 }
@@ -35,9 +33,4 @@ export function answeredInTime<Answer>(answer: Promise<Answer>): Promise<Answer>
     const timer = setTimeout(() => reject(new Error('The notification service did not answer.')), ANSWER_MS);
     answer.then(resolve, reject).finally(() => clearTimeout(timer));
   });
-}
-
-export async function systemNotifier(): Promise<Notifier> {
-  if (process.platform === 'linux') return new (await import('./dbus-notifier')).DbusNotifier();
-  return new (await import('./electron-notifier')).ElectronNotifier();
 }

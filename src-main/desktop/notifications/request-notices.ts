@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+import { agentLabel, glanceAt } from '../../cautions/glance';
 import type { RequestSummary } from '../../contract/operations/requests';
 import { countOf } from '../../evidence/wording';
 import type { Actions } from '../actions';
 import { Arming } from '../arming';
-import { agentLabel, glanceAt } from '../glance';
 import { requestRoute } from '../launch';
 import type { DesktopParts } from '../parts';
 import type { Notice, ShownNotice } from './notifier';
@@ -49,6 +50,12 @@ export class RequestNotices {
     const before = this.#announced;
     this.#announced = new Map(waiting.map((request) => [keyOf(request), request]));
     for (const key of before.keys()) if (!this.#announced.has(key)) this.#settled(key);
+    for (const [key, { onScreen }] of this.#separate) {
+      const [was, is] = [before, this.#announced].map((requests) =>
+        glanceAt(requests.get(key)!, 'notification'),
+      );
+      if (onScreen && !isDeepStrictEqual(was, is)) this.#postAgain(key);
+    }
     const fresh = waiting.filter((request) => !before.has(keyOf(request)));
     if (fresh.length === 0) return;
     if (this.parts.preferences.current.alwaysShowWindow) this.#fallBack();
@@ -79,15 +86,15 @@ export class RequestNotices {
   }
 
   #postSeparately(request: RequestSummary): void {
-    const { notifier, preferences, services } = this.parts;
-    const { title, what, who, caution, isEnough } = glanceAt(request, notifier.rows);
+    const { preferences, services } = this.parts;
+    const { title, lines, who, mayApprove } = glanceAt(request, 'notification');
     const route = requestRoute(request.id);
     const approve = { label: 'Approve', press: () => this.#decide(request, 'approve') };
     const reject = { label: 'Reject', press: () => this.#decide(request, 'reject') };
-    const decisions = isEnough ? [reject, approve] : [reject];
+    const decisions = mayApprove ? [reject, approve] : [reject];
     const notice: Notice = {
       title,
-      body: [caution, what, who].filter(Boolean).join('\n'),
+      body: [...lines, who].join('\n'),
       urgency: URGENCY[request.terms.priority],
       lifeMs: Math.max(request.expiresAt - services.clock.wall(), 0) + EXPIRY_GRACE_MS,
       tag: request.id,
@@ -114,7 +121,15 @@ export class RequestNotices {
     this.#arming.moved();
     if (!tooSoon) return void this.actions.decide(request, decision);
     // The system takes a notification down when a button is pressed, so it is put back.
-    void this.#withdrawSeparate(key).then(() => this.#announced.has(key) && this.#postSeparately(request));
+    this.#postAgain(key);
+  }
+
+  /** As the request is by then, unless it has been settled or announced some other way. */
+  #postAgain(key: string): void {
+    void this.#withdrawSeparate(key).then(() => {
+      const request = this.#announced.get(key);
+      if (request && !this.#separate.has(key) && !this.#grouped.has(key)) this.#postSeparately(request);
+    });
   }
 
   #regroupSoon(): void {

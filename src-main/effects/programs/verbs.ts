@@ -58,6 +58,11 @@ function isVerbAmong(verbs: Set<string>, word: string): boolean {
   return wordsIn(word).some((part) => verbs.has(part) || (verbs === DESTROYS && JOINED.test(part)));
 }
 
+/** As `delete_customer` and `dropTable` do. */
+export function namesDestruction(name: string): boolean {
+  return isVerbAmong(DESTROYS, name);
+}
+
 /** Whether an option is the whole point of the command, as in `--delete`, `-rm` or `--purge-all`. */
 function isDestructiveOption(arg: string): boolean {
   const name = /^--?([a-z][a-z-]+)(=|$)/.exec(arg)?.[1] ?? '';

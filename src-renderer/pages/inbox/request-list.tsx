@@ -1,6 +1,7 @@
 import type { RequestSummary } from '@contract/operations/requests';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import { agentName } from '../../app/brakes';
+import { CautionMark } from '../../card/cautions';
 import { Ago, Badge, Countdown, fromProject, StateBadge, ToolName, useNow, VisibleText } from '../../kit';
 
 const URGENT_MS = 60_000;
@@ -33,6 +34,10 @@ function RequestRow({ request, selected }: { request: RequestSummary; selected: 
           <ToolName {...request} />
           {pending && request.terms.priority === 'high' && <Badge tone="danger">Urgent</Badge>}
           {pending ? <TimeLeft until={request.expiresAt} /> : <StateBadge state={request.state} />}
+        </span>
+        <span className="inbox-row-lead">
+          <CautionMark cautions={request.cautions} />
+          <VisibleText className="truncate" text={request.lead} title={request.lead} />
         </span>
         <VisibleText
           className="inbox-row-brief truncate"

@@ -56,25 +56,7 @@ export function fitsRow(card: Card, columns: string[]): boolean {
   );
 }
 
-/** What the card would warn of, apart from its hazards. */
-export function cautionsOf({ request, evidence }: Card): string[] {
-  const { prior, quote } = evidence ?? {};
-  const loaded = prior === 'loading' ? undefined : prior;
-  return [
-    prior === 'loading' && 'Preview not in yet',
-    loaded?.preview?.error && 'Preview failed',
-    loaded?.files.some(({ action }) => action === 'overwrite' || action === 'delete') && 'Replaces a file',
-    quote && [...quote.opening, ...quote.rest].some((part) => part.missing) && 'The reason does not match',
-    request.twin && `The same call ${request.twin.ran}`,
-    request.schemaErrors.length > 0 && 'Breaks the schema',
-    request.edit && 'Edited',
-    request.asks.some((ask) => ask.source === 'definition') && 'The tool changed',
-    evidence?.fields.rows.some(({ value }) => value?.kind === 'text' && value.invisible > 0) &&
-      'Invisible characters',
-  ].filter((caution) => typeof caution === 'string');
-}
-
 /** Whether its row says all that there is to know. */
 export function isPlain(card: Card, columns: string[]): boolean {
-  return fitsRow(card, columns) && card.evidence!.blast.hazards.length === 0 && cautionsOf(card).length === 0;
+  return fitsRow(card, columns) && card.request.cautions.length === 0;
 }

@@ -16,6 +16,11 @@ interface Props {
   onClose(): void;
 }
 
+/** A tick is for a request with the cautions that it had then, so a new one takes it off. */
+function tickOf({ id, cautions }: RequestSummary): string {
+  return JSON.stringify([id, cautions]);
+}
+
 export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
   const [cards, setCards] = useState<Card[] | Error>();
   const [ticked, setTicked] = useState<string[]>([]);
@@ -25,7 +30,7 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
     Promise.all(requests.map(({ id }) => call('card.get', { id, inTable: true }))).then((fetched) => {
       setCards(fetched);
       const columns = columnsOf(fetched);
-      setTicked(fetched.filter((card) => isPlain(card, columns)).map((card) => card.request.id));
+      setTicked(fetched.filter((card) => isPlain(card, columns)).map((card) => tickOf(card.request)));
     }, setCards);
   }, [requests]);
 
@@ -35,8 +40,10 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
     return {
       card,
       state: now.state,
+      cautions: now.cautions,
       decidable,
-      ticked: decidable && ticked.includes(now.id),
+      tick: tickOf(now),
+      ticked: decidable && ticked.includes(tickOf(now)),
       refusal: refusals[now.id],
     };
   });
@@ -92,7 +99,7 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
     <Dialog
       size="full"
       title={`${plural(requests.length, 'call')} to ${server}/${tool}`}
-      description="Each is decided on its own. One that does not fit its row, or carries a warning, starts unticked."
+      description="Each is decided on its own. One that does not fit its row, or carries a caution, starts unticked."
       footer={cards && footer}
       onClose={onClose}
     >

@@ -1,9 +1,10 @@
+import type { Caution } from '@contract/cautions';
 import type { Card } from '@contract/operations/card';
 import type { RequestState } from '@contract/requests';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type Dispatch, type ReactNode, type SetStateAction, useState } from 'react';
 import { agentName } from '../../app/brakes';
-import { HazardBadges } from '../../card/blast-radius';
+import { CautionBadges } from '../../card/cautions';
 import { RequestArguments } from '../../card/shown-evidence';
 import {
   Badge,
@@ -16,13 +17,16 @@ import {
   Table,
   VisibleText,
 } from '../../kit';
-import { cautionsOf, cellOf, columnsOf, fitsRow, valuesOf } from './similar-cells';
+import { cellOf, columnsOf, fitsRow, valuesOf } from './similar-cells';
 
 interface SimilarRow {
   card: Card;
   state: RequestState;
   /** Still pending, and still the version that the row shows. */
   decidable: boolean;
+  cautions: Caution[];
+  /** What stands for this row among those that are ticked. */
+  tick: string;
   ticked: boolean;
   refusal: string | undefined;
 }
@@ -55,12 +59,7 @@ function RequestRows({
           <Stack gap={4}>
             <VisibleText text={agentName(request)} title={request.project ?? undefined} />
             <Row wrap gap={4} className="similar-cautions">
-              <HazardBadges hazards={card.evidence?.blast.hazards ?? []} />
-              {cautionsOf(card).map((caution) => (
-                <Badge key={caution} tone="warning">
-                  {caution}
-                </Badge>
-              ))}
+              <CautionBadges cautions={row.cautions} />
               {!fitsRow(card, columns) && <Badge>Not shown in full</Badge>}
             </Row>
             {row.refusal && <p className="field-error">{row.refusal}</p>}
@@ -125,7 +124,7 @@ export function SimilarTable({
             <Checkbox
               label="Include all"
               checked={decidable.length > 0 && decidable.every((row) => row.ticked)}
-              onChange={(all) => onTick(all ? decidable.map((row) => row.card.request.id) : [])}
+              onChange={(all) => onTick(all ? decidable.map((row) => row.tick) : [])}
             />
           </th>
           <th>Agent</th>
@@ -144,7 +143,7 @@ export function SimilarTable({
         {rows.map((row) => {
           const { id } = row.card.request;
           const tick = (ticked: boolean): void =>
-            onTick((ids) => (ticked ? [...ids, id] : ids.filter((other) => other !== id)));
+            onTick((ticks) => (ticked ? [...ticks, row.tick] : ticks.filter((other) => other !== row.tick)));
           return <RequestRows key={id} row={row} columns={columns} onTick={tick} />;
         })}
       </tbody>

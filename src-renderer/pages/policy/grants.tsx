@@ -17,7 +17,7 @@ import {
   useNow,
   VisibleText,
 } from '../../kit';
-import { SPANS } from './words';
+import { SPANS } from '../../policy/words';
 
 function GrantRow({ id, caller, tool, scope, span, expiresAt, uses, lastUsedAt, request }: Grant): ReactNode {
   const revoke = useAction(() => call('grants.revoke', { id }).then(() => toast('Grant revoked')));

@@ -8,7 +8,7 @@ import './policy.css';
 import { RulesEditor } from './rules-editor';
 import { ServerList } from './server-list';
 import { Suggestions } from './suggestions';
-import { TierScreen } from './tier-screen';
+import { TierScreen } from '../../policy/tier-screen';
 
 const TABS = ['rules', 'tools', 'grants', 'built-in'] as const;
 

@@ -2,7 +2,7 @@ import type { ToolReview } from '@contract/policy';
 import type { Tier } from '@contract/verdict';
 import { Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { call, useOperation } from '../../api';
+import { call, useOperation } from '../api';
 import {
   ArmedButton,
   Badge,
@@ -19,8 +19,8 @@ import {
   toast,
   useAction,
   VisibleText,
-} from '../../kit';
-import './policy.css';
+} from '../kit';
+import './tier-screen.css';
 import { TIERS } from './words';
 
 interface Props {

@@ -1,11 +1,9 @@
 import type { RequestSummary } from '@contract/operations/requests';
 import type { ToolReview } from '@contract/policy';
 import { type ReactNode, useState } from 'react';
-import { useIsOwner, useOperation } from '../../api';
-import { Button, Callout, Dialog, plural, VisibleText } from '../../kit';
-import { TierScreen } from './tier-screen';
-
-export { GrantOffer } from './grant-offer';
+import { useIsOwner, useOperation } from '../api';
+import { Button, Callout, Dialog, plural, VisibleText } from '../kit';
+import { TierScreen } from '../policy/tier-screen';
 
 interface Props {
   request: RequestSummary;

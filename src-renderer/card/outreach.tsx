@@ -3,9 +3,8 @@ import type { Outreach } from '@contract/operations/approvers';
 import type { RequestSummary } from '@contract/operations/requests';
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { call, useOperation, useStatus } from '../../api';
-import { Button, Callout, CopyButton, Row, useAction, VisibleText } from '../../kit';
-import './approvers/approvers.css';
+import { call, useOperation, useStatus } from '../api';
+import { Button, Callout, CopyButton, Row, useAction, VisibleText } from '../kit';
 
 interface Props {
   request: RequestSummary;
@@ -23,7 +22,7 @@ export function OneTimeCode({ request }: Props): ReactNode {
   return (
     <Callout icon={KeyRound}>
       <Row wrap>
-        Your one-time code <span className="approvers-code mono">{code}</span>
+        Your one-time code <span className="card-one-time-code mono">{code}</span>
         <CopyButton text={code} label="Copy the code" />
       </Row>
       <p className="muted">

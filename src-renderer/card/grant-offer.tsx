@@ -3,10 +3,10 @@ import type { RequestSummary } from '@contract/operations/requests';
 import type { GrantSpan } from '@contract/policy';
 import { messageOf } from '@contract/refusal';
 import { type ReactNode, useId, useState } from 'react';
-import { call, useOperation } from '../../api';
-import { ArmedButton, Button, Dialog, toast, useAction, VisibleText } from '../../kit';
-import './policy.css';
-import { SPANS } from './words';
+import { call, useOperation } from '../api';
+import { ArmedButton, Button, Dialog, toast, useAction, VisibleText } from '../kit';
+import { SPANS } from '../policy/words';
+import './grant-offer.css';
 
 interface Props {
   request: RequestSummary;
@@ -26,7 +26,7 @@ interface ChoicesProps<Id extends string> {
 function Choices<Id extends string>({ legend, choices, value, onChange }: ChoicesProps<Id>): ReactNode {
   const name = useId();
   return (
-    <fieldset className="policy-choices">
+    <fieldset className="grant-choices">
       <legend>{legend}</legend>
       {choices.map(({ id, title, detail }) => (
         <label key={id}>

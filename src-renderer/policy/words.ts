@@ -1,0 +1,15 @@
+import type { GrantSpan } from '@contract/policy';
+import type { Tier } from '@contract/verdict';
+
+export const TIERS: { value: Tier; label: string }[] = [
+  { value: 'read', label: 'Read: runs' },
+  { value: 'reversible', label: 'Reversible: runs' },
+  { value: 'ask', label: 'Ask' },
+];
+
+export const SPANS: Record<GrantSpan, { title: string; detail: string }> = {
+  '15m': { title: '15 minutes', detail: 'This agent only' },
+  connection: { title: 'This connection', detail: 'Until the agent restarts, or a day at most' },
+  project: { title: 'This project', detail: 'Any agent in it, until revoked' },
+  always: { title: 'Always', detail: 'Any agent in any project, until revoked' },
+};
