@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Caution } from '../cautions';
 import { MAX_NOTE_CHARS } from '../limits';
+import { REQUEST_ID } from '../request-id';
 import { type AgentPresence, type HeldRequest, REQUEST_STATES } from '../requests';
 import { operation } from './operation';
 
@@ -19,7 +20,7 @@ export interface RequestSummary extends HeldRequest {
   cautions: Caution[];
 }
 
-const id = z.string().regex(/^req_[0-9A-Za-z]+$/);
+const id = z.string().regex(REQUEST_ID);
 
 const decisionInput = z.object({
   id,
