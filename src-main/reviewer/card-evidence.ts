@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { summarise } from '../cautions/summary';
-import type { Call } from '../contract/calls';
+import { type Call, RESOURCE_READ } from '../contract/calls';
 import type { BlastRadius, Evidence, ShownEvidence } from '../contract/evidence';
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
 import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
@@ -72,7 +72,7 @@ async function evidenceOf(
     hash: version.hash,
     description:
       typeof definition?.description === 'string' ? clip(definition.description.trim(), 2000) : undefined,
-    hints: hintsOf(definition),
+    hints: request.tool === RESOURCE_READ ? [] : hintsOf(definition),
     fields: { rows: state === undefined ? rows : withPriorValues(rows, args, state), more },
     previous,
     prior: { files: fileComparisons(call, prior.files).map(({ change }) => change), preview },
