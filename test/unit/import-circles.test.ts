@@ -1,14 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 
 const ROOT = resolve(import.meta.dirname, '../..');
-/** Its notifiers take their types from the file that loads them. */
-const EXEMPT = join('desktop', 'notifications') + sep;
 const files = new Set(
   ['src-main', 'src-preload', 'src-renderer']
     .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => join(top, file)))
-    .filter((file) => /\.tsx?$/.test(file) && !file.includes(EXEMPT)),
+    .filter((file) => /\.tsx?$/.test(file)),
 );
 
 /** Types, re-exports and lazy imports included. */
