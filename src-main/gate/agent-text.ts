@@ -1,5 +1,5 @@
 // Everything that the gate says to a model. Each text states whether the call ran, and what to do next.
-import { REASON_PROPERTY, statusToolName } from '../contract/calls';
+import { REASON_PROPERTY, RESOURCE_READ, statusToolName } from '../contract/calls';
 import type { HeldRequest } from '../contract/requests';
 
 const NO_OTHER_ROUTE = 'Do not retry it, and do not reach the same result by another tool or command.';
@@ -21,6 +21,10 @@ function notRun({ mayRunAnyway }: HeldRequest, known = 'nothing ran'): string {
 }
 
 function howToAsk(request: HeldRequest): string {
+  // A server that has only resources has no status tool.
+  if (request.tool === RESOURCE_READ) {
+    return 'To keep waiting, repeat the identical read: it joins this request.';
+  }
   return request.caller.kind === 'hook'
     ? 'To keep waiting, repeat the identical call: it joins this request.'
     : `To wait for the outcome, call ${statusToolName(request.caller.server)} with {"id":"${request.id}"}.`;

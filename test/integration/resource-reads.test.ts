@@ -62,7 +62,7 @@ test.for(ROUTES)('by $via in the $era era, only a guarded file asks', async (rou
 
 test.for(ERAS)('in the %s era, a retry or the status tool gets the one result', async (era, { scratch }) => {
   const { app, server, read, status, secret } = await start(scratch, { era, config: { wait: '1s' } });
-  expect((await read(secret)).message).toMatch(/is pending/);
+  expect((await read(secret)).message).toMatch(/is pending.*repeat the identical read/s);
   const [first] = await app.pending();
   await app.approve(first);
   await app.reaches(first, 'completed');
