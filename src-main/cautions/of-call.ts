@@ -13,7 +13,7 @@ import {
   type SqlEffect,
 } from '../effects/effect';
 import { namesDestruction } from '../effects/programs/verbs';
-import { Reading } from '../effects/reading';
+import { type Reading, readingOf } from '../effects/reading';
 import { blastRadius } from '../evidence/blast-radius';
 import { walk } from '../evidence/json-values';
 
@@ -91,9 +91,9 @@ function hasInvisible({ args }: Call): boolean {
 }
 
 export function cautionsOfCall(call: Call): Caution[] {
-  const reading = new Reading(call);
+  const reading = readingOf(call);
   const cautions = [
-    ...blastRadius(call, reading).hazards.map(({ title }): Caution => ({ kind: 'hazard', text: title })),
+    ...blastRadius(call).hazards.map(({ title }): Caution => ({ kind: 'hazard', text: title })),
     ...reading.effects.flatMap(ofEffect),
     ...ofOverwrites(reading),
     ...ofTool(call, reading),

@@ -8,6 +8,7 @@ import { dialectFor } from '../clients/hooks/guests';
 import { HOOK_CLIENTS, type HookClient, isHookClient } from '../clients/hooks/hook-clients';
 import { HookInput } from '../clients/hooks/hook-input';
 import { tellGate } from '../clients/hooks/tell-gate';
+import { workFoldersOf } from '../clients/hooks/work-folders';
 import { type CallMessage, GATE_PROTOCOL, type Hello } from '../contract/gate-messages';
 import { messageOf } from '../contract/refusal';
 import { type Home, locateHome } from '../system/home';
@@ -126,7 +127,8 @@ async function beforeCall(
     return print(NO_OPINION);
   }
 
-  const question = new GateQuestion(home, hello, call, deadline);
+  const workFolders = workFoldersOf(client, input, hello.project);
+  const question = new GateQuestion(home, { ...hello, workFolders }, call, deadline);
   const stopWatching = watchClient(client, question);
   const answer = await question.ask();
   stopWatching();

@@ -1,4 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/server';
+import type { Facts } from './facts';
 import type { JsonObject } from './json';
 
 export type ToolDefinition = Tool;
@@ -46,6 +47,8 @@ export interface Call {
   args: JsonObject;
   /** The arguments exactly as they will be sent. */
   text: string;
+  /** What the process beside the agent found when it looked. */
+  facts?: Facts;
 }
 
 /** What happens to a call that is not a retry. */

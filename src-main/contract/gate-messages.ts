@@ -1,5 +1,6 @@
 import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/server';
 import type { ConnectionKind } from './calls';
+import type { Question } from './facts';
 
 /** A relay and a gate of different versions refuse each other. */
 export const GATE_PROTOCOL = 2;
@@ -17,6 +18,8 @@ export interface Hello {
   cwd?: string;
   /** The other folders that the server was started with. */
   folders?: string[];
+  /** For a hook: the folders that the client was told to work in besides the project. */
+  workFolders?: string[];
   /** Variables or headers that the config sets for the server, each with a digest of its value. */
   credentials: Record<string, string>;
   /** Where the client keeps its transcript: a file, or variables such as its session ID. */
@@ -164,6 +167,8 @@ export type FromGate =
   | { type: 'unprompt'; state: string }
   /** Call a read-tier tool for a preview or, with no `tool`, list the tools again. */
   | { type: 'fetch'; fetch: number; tool?: string; body: string }
+  /** Look at the disk. The answers come back as `fetched`. */
+  | { type: 'look'; fetch: number; questions: Question[] }
   | { type: 'refused'; reason: string };
 
 /** A relay's end of the line to the gate: a socket in `wrap`, plain calls in the main process. */

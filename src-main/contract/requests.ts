@@ -77,6 +77,8 @@ export interface HeldRequest {
   reason?: AgentReason;
   /** Set when the agent insisted on arguments that break the tool's schema. */
   schemaErrors: string[];
+  /** What looking showed that it would lose, in one line. */
+  consequence?: string;
   approvals: Act[];
   escalations: (Act & { to: string[] })[];
   edit?: Act;

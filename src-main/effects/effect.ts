@@ -17,9 +17,11 @@ export interface PathTarget {
 export type PathChange =
   | {
       kind: 'write';
-      /** `replace` leaves nothing of what was there. `attributes` and `folder` leave all of it. */
-      how: 'replace' | 'edit' | 'append' | 'attributes' | 'folder';
+      /** `replace` leaves nothing of what was there. `attributes`, `create` and `folder` leave all of it. */
+      how: 'replace' | 'edit' | 'append' | 'attributes' | 'create' | 'folder';
       recursive?: boolean;
+      /** What is copied or moved there. */
+      sources?: string[];
     }
   | { kind: 'delete'; recursive?: boolean }
   /** The path is what is moved away. Where it goes is a `write`. */

@@ -1,4 +1,5 @@
 import type { Call } from '../contract/calls';
+import type { Answer, Question, Version } from '../contract/facts';
 import { basesOf } from '../syntax/bases';
 import { absolutePath } from '../syntax/paths';
 import { remembered } from '../syntax/remembered';
@@ -11,10 +12,13 @@ import { ownToolUse, SHELL_TOOLS } from './arguments/own-tools';
 import { pathEffectsOf } from './arguments/tool-effects';
 import { type Effect, isChange } from './effect';
 import { type Places, placesOf } from './paths/places';
+import { Territory } from './paths/territory';
 import { Script } from './shell/script';
 import type { Step } from './shell/step';
 import { unseenCode } from './shell/unseen-code';
 import { actEffects, effectsOfStep } from './step-effects';
+import { filesWritten, Inquiry, stakesOf } from './stakes';
+import type { Stake } from './stakes/stake';
 
 const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
 
@@ -31,8 +35,12 @@ export class Reading {
   #scripts: Map<string, ShellScript> | undefined;
   #queries: Map<string, SqlScript> | undefined;
   #places: Places | undefined;
+  #territory: Territory | undefined;
+  #stakes: Stake[] | undefined;
+  readonly #inquiry: Inquiry;
 
   constructor(private readonly call: Call) {
+    this.#inquiry = new Inquiry(call.facts);
     this.mentions = this.#mentions();
     const { paths, sql } = this.mentions;
     this.effects = [
@@ -49,6 +57,30 @@ export class Reading {
   /** Where each of its paths leads. This looks at the disk, so it is done only when it is asked for. */
   get places(): Places {
     return (this.#places ??= placesOf(this.effects));
+  }
+
+  get territory(): Territory {
+    return (this.#territory ??= new Territory(this.call.caller));
+  }
+
+  /** What each effect would lose, as far as the call's facts say. */
+  get stakes(): Stake[] {
+    return (this.#stakes ??= stakesOf(this.effects, this.steps, () => this.territory, this.#inquiry));
+  }
+
+  /** The files that it writes, each as it was just before. */
+  get versions(): { path: string; version: Version }[] {
+    return filesWritten(this.call, this.effects, () => this.territory).flatMap((path) => {
+      const version = this.#inquiry.answerTo({ kind: 'version', path });
+      return version ? { path, version } : [];
+    });
+  }
+
+  /** What has yet to be looked at. The answers may bring further questions, as a script's text does. */
+  get unanswered(): Question[] {
+    // Working these out puts their questions.
+    if (this.effects.length > 0) void [this.stakes, this.versions];
+    return this.#inquiry.unanswered;
   }
 
   shell(line: string): ShellScript {
@@ -106,4 +138,19 @@ export class Reading {
     script.read({ line }, { ...this.#setting(args.repo_path ?? args.path), source: [] });
     return script.steps.flatMap(actEffects);
   }
+}
+
+const readings = new WeakMap<Call, Reading>();
+
+/** A call is read once, by whoever needs it first. */
+export function readingOf(call: Call): Reading {
+  let reading = readings.get(call);
+  if (!reading) readings.set(call, (reading = new Reading(call)));
+  return reading;
+}
+
+/** The call with more facts. It is a new one, and so is read afresh. */
+export function withAnswers(call: Call, questions: Question[], answers: (Answer | null)[]): Call {
+  const found = questions.map((question, at) => [JSON.stringify(question), answers[at] ?? null]);
+  return { ...call, facts: { ...call.facts, ...Object.fromEntries(found) } };
 }

@@ -1,10 +1,11 @@
 import { type Call, RESOURCE_READ } from '../contract/calls';
 import type { BlastRadius, HazardKind, Measure, MeasureKind } from '../contract/evidence';
-import { Reading } from '../effects/reading';
+import { readingOf } from '../effects/reading';
 import { emailDomain, urlHost } from '../syntax/addresses';
 import { noteArguments } from './blast/argument-reach';
 import { noteEffects } from './blast/effect-reach';
 import { Findings, quoted, type Sum, type Tally } from './blast/findings';
+import { lossCounts } from './losses';
 import { countOf, sampleOf } from './wording';
 
 const NOUNS = {
@@ -19,13 +20,15 @@ const NOUNS = {
 const MAX_SUMS = 6;
 
 /** For rule conditions. Zero means that none is named, and null that the arguments set no bound. */
-export interface BlastCounts extends Record<Exclude<MeasureKind, 'environment'>, number | null> {
+export interface BlastCounts
+  extends Record<Exclude<MeasureKind, 'environment'>, number | null>, ReturnType<typeof lossCounts> {
   domains: string[];
   production: boolean;
   hazards: HazardKind[];
 }
 
-function findingsOf(call: Call, reading: Reading): Findings {
+function findingsOf(call: Call): Findings {
+  const reading = readingOf(call);
   const findings = new Findings();
   noteEffects(reading, findings);
   noteArguments(call, reading.mentions, findings);
@@ -104,8 +107,8 @@ function measureOf(kind: MeasureKind, tally: Tally): Measure {
 }
 
 /** What a call would reach, as far as its arguments say. */
-export function blastRadius(call: Call, reading = new Reading(call)): BlastRadius {
-  const { tallies, sums, hazards, unknown } = findingsOf(call, reading);
+export function blastRadius(call: Call): BlastRadius {
+  const { tallies, sums, hazards, unknown } = findingsOf(call);
   const { environment } = tallies;
   const saidByHazard = environment.count === 1 && hazards.some(({ detail }) => environment.names.has(detail));
   const counted = Object.entries(tallies).filter(
@@ -125,13 +128,14 @@ export function blastRadius(call: Call, reading = new Reading(call)): BlastRadiu
   return { measures, hazards, unknown: [...unknown].slice(0, 5) };
 }
 
-export function blastCounts(call: Call, reading = new Reading(call)): BlastCounts {
-  const { tallies, sums, hazards } = findingsOf(call, reading);
+export function blastCounts(call: Call): BlastCounts {
+  const { tallies, sums, hazards } = findingsOf(call);
   const largestSum = [...sums.values()].reduce(
     (most, sum) => Math.max(most, Math.abs(Number(totalOf(sum)))),
     0,
   );
   return {
+    ...lossCounts(readingOf(call).stakes),
     records: tallies.records.count,
     users: tallies.users.count,
     recipients: tallies.recipients.count,

@@ -57,6 +57,7 @@ function knownState(request: HeldRequest, link: string): string {
     case 'rejected':
       return sentences(
         `${lead} rejected: a person declined it, and ${notRun(request, 'it did not run')}.`,
+        request.consequence && `They were shown: ${request.consequence}.`,
         request.decision?.note ? `Their reason: ${request.decision.note}\n` : 'They gave no reason.',
         NO_OTHER_ROUTE,
         'Follow their reason, or ask the user how to go on.',

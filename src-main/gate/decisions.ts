@@ -9,6 +9,7 @@ import {
   type RequestState,
   type Reviewer,
 } from '../contract/requests';
+import { consequenceOf } from '../evidence/losses';
 import { maskText } from '../evidence/masks';
 import type { Drafts, ExaminedEdit } from './drafts';
 import { retryKey } from './identity';
@@ -159,10 +160,15 @@ export class Decisions {
     return this.parts.ledger.amend(request, 'edited', {
       actor: act.seat,
       detail: { hash },
-      payloads: { edited: edit.call.text, prior: JSON.stringify(edit.prior) },
+      payloads: {
+        edited: edit.call.text,
+        prior: JSON.stringify(edit.prior),
+        facts: JSON.stringify(edit.call.facts),
+      },
       patch: {
         hash,
         schemaErrors,
+        consequence: consequenceOf(edit.call),
         terms: { ...request.terms, preview },
         edit: act,
         approvals: [],

@@ -90,17 +90,17 @@ export class Dispatcher {
   }
 
   async #checkAndSend(approved: HeldRequest, peer: Peer): Promise<void> {
-    const { ledger, deadlines, priors, judge, clock } = this.parts;
+    const { ledger, deadlines, priors, finder, judge, clock } = this.parts;
     // These wait on the server, so they are done before taking the lock that every request shares.
     await peer.refreshTools();
-    const priorChange = await priors.changeSince(approved, peer);
+    const change = (await priors.changeSince(approved, peer)) ?? (await finder.changeSince(approved, peer));
     await ledger.exclusive(async () => {
       const request = ledger.peek(approved.id);
       const route = request && this.#route(request);
       if (request?.state !== 'approved' || route?.peer !== peer) return;
       const call = await this.#verifiedCall(request);
       const ending = call
-        ? (this.#objection(request, call, peer) ?? priorChange)
+        ? (this.#objection(request, call, peer) ?? change)
         : 'Its stored arguments were changed.';
       if (!call || ending) return void (await ledger.move(request, 'stale', { patch: { ending } }));
 
@@ -147,6 +147,7 @@ export class Dispatcher {
     approval: string | undefined,
   ): void {
     const note = submission ? joinNotes(approval, this.parts.reissues.takeNote(peer.caller)) : approval;
+    this.parts.authorship.began(call, request.toolUseId ?? request.tool);
     this.runs.started(request, peer, submission);
     peer.send({
       type: 'dispatch',

@@ -5,10 +5,13 @@ import { type HeldRequest, OWNER } from '../contract/requests';
 import type { HoldTerms } from '../contract/verdict';
 import { blastRadius } from '../evidence/blast-radius';
 import { fileEditsOf } from '../effects/arguments/file-edits';
+import { readingOf } from '../effects/reading';
+import { isOthersWork } from '../effects/stakes/stake';
 import type { Prior, PriorFile } from '../evidence/prior';
 import { checkEdit, type Edit } from './edits';
 import { approvalHash } from './identity';
 import { type GateParts, peerOn } from './parts';
+import type { Peer } from './peer';
 import { capturePrior, earlierReading, type FetchTool } from './prior-state';
 
 /** An edit that passed its checks, with what it would change. */
@@ -41,6 +44,16 @@ function addsHazard(current: Call, edited: Call): boolean {
   const shown = hazards.length > 0 ? blastRadius(current).hazards : [];
   return hazards.some(({ kind }) => !shown.some((hazard) => hazard.kind === kind));
 }
+
+function losesSomethingElse(current: Call, edited: Call): boolean {
+  const shown = readingOf(current).stakes;
+  return readingOf(edited).stakes.some(
+    ({ question, loss }) =>
+      isOthersWork(loss) && !shown.some((stake) => isDeepStrictEqual(stake.question, question)),
+  );
+}
+
+const notConnected: FetchTool = () => Promise.reject(new Error('The agent is not connected.'));
 
 /** Looks at an edit as a new call is looked at. It waits on the server, so it stays outside the ledger's lock. */
 export class Drafts {
@@ -80,19 +93,24 @@ export class Drafts {
     seat: string,
     shown?: ExaminedEdit,
   ): Promise<ExaminedEdit | undefined> {
-    const { ledger, judge, priors, clock } = this.parts;
+    const { ledger, judge, priors, finder, clock } = this.parts;
     const current = await ledger.callOf(request);
     if (!current) throw new Refusal('conflict', 'Its stored arguments were changed outside Holdpoint.');
-    const edit = await checkEdit(judge, current, text, request.editable);
+    const peer = this.#peerFor(request);
+    const edit = await checkEdit(judge, current, text, request.editable, (call) => finder.find(call, peer));
     if (!edit) return undefined;
     const { call } = edit;
     const hash = approvalHash(call);
-    if (shown?.hash === hash) return { ...shown, ...edit };
+    if (shown?.hash === hash) return { ...shown, ...edit, call: shown.call };
 
     const before = await priors.captured(request.id);
     const preview = judge.policyFor(call.caller).previewOfEdit(call, request.asks, clock.wall());
     const samePreview = isDeepStrictEqual(preview, request.terms.preview);
-    const fresh = await capturePrior(call, samePreview ? undefined : preview, this.#fetcher(request));
+    const fresh = await capturePrior(
+      call,
+      samePreview ? undefined : preview,
+      peer?.fetchTool ?? notConnected,
+    );
     // What the card has read is kept, or an edit would hide a change that was made since.
     const prior = {
       files: fresh.files.map(
@@ -101,15 +119,19 @@ export class Drafts {
       ),
       preview: samePreview ? before.preview : fresh.preview,
     };
-    const seen = !fresh.preview && !touchesMore(current, before, call, prior) && !addsHazard(current, call);
+    const seen =
+      !fresh.preview &&
+      !touchesMore(current, before, call, prior) &&
+      !addsHazard(current, call) &&
+      !losesSomethingElse(current, call);
     return { ...edit, hash, preview, prior, seen };
   }
 
-  #fetcher({ caller }: HeldRequest): FetchTool {
+  #peerFor({ caller }: HeldRequest): Peer | undefined {
     const { peers } = this.parts;
-    const peer =
+    return (
       peerOn(peers, caller.connection) ??
-      [...peers].findLast((other) => other.caller.target === caller.target);
-    return peer?.fetchTool ?? (() => Promise.reject(new Error('The agent is not connected.')));
+      [...peers].findLast((other) => other.caller.target === caller.target)
+    );
   }
 }

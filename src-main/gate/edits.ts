@@ -45,7 +45,8 @@ export async function checkEdit(
   judge: Judge,
   current: Call,
   editedText: string,
-  editable?: string[],
+  editable: string[] | undefined,
+  withFacts: (call: Call) => Promise<Call>,
 ): Promise<Edit | undefined> {
   try {
     parseExactObject(editedText);
@@ -58,7 +59,7 @@ export async function checkEdit(
   if (text === stringifyExact(current.args)) return undefined;
 
   if (editable) checkHonoured(editable, current.args, args);
-  const call = { ...current, args, text };
+  const call = await withFacts({ ...current, args, text });
   const errors = await checkEditedCall(current, call).catch((error: unknown) => {
     const cause = clip(messageOf(error).split('\n')[0]!, 200);
     throw new Refusal(

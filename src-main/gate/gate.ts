@@ -6,11 +6,13 @@ import type { AgentPresence, HeldRequest } from '../contract/requests';
 import { maskText } from '../evidence/masks';
 import { statusFaultText } from './agent-text';
 import { Agents } from './agents';
+import { Authorship } from './authorship';
 import { Brakes } from './brakes';
 import { Deadlines } from './deadlines';
 import { Decisions } from './decisions';
 import { Dispatcher } from './dispatcher';
 import { Drafts } from './drafts';
+import { FactFinder } from './fact-finder';
 import type { Foundation } from './foundation';
 import { Handovers } from './handovers';
 import { callerFrom } from './identity';
@@ -63,6 +65,7 @@ export class Gate {
     const waiters = (this.waiters = new Waiters(foundation, ledger, reissues));
     const brakes = (this.brakes = new Brakes(foundation, ledger));
     const priors = (this.priors = new Priors(foundation, ledger));
+    const authorship = new Authorship(foundation.clock);
     this.#parts = {
       ...foundation,
       judge,
@@ -72,6 +75,8 @@ export class Gate {
       reissues,
       brakes,
       priors,
+      authorship,
+      finder: new FactFinder(ledger, authorship),
       peers,
     };
     this.agents = new Agents(this.#parts);
@@ -150,6 +155,7 @@ export class Gate {
       case 'call':
         return this.intake.receive(peer, message);
       case 'finished':
+        this.#parts.authorship.ended(peer.caller.connection, message.submission);
         return this.#log.finished(peer, message.submission, message.ending, message.body);
       case 'client':
         peer.caller = { ...peer.caller, client: message.name };
@@ -172,6 +178,7 @@ export class Gate {
             peer.send({ type: 'reply', submission: message.submission, form: 'text', body });
           });
       case 'cancel':
+        this.intake.cancel(peer, message.submission);
         return ledger.persist(() =>
           this.#retries.cancel(peer, message.submission, message.request, message.withdraw),
         );
@@ -180,6 +187,7 @@ export class Gate {
       case 'report':
         return ledger.persist(() => this.#runs.report(peer, message));
       case 'ended':
+        this.#parts.authorship.ended(peer.caller.connection, message.toolUseId ?? message.tool);
         return this.handovers.ended(peer, message);
       case 'interrupted':
         return this.handovers.interrupted(peer, message.turn);

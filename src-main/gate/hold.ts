@@ -2,10 +2,10 @@ import type { Call } from '../contract/calls';
 import type { CallMessage } from '../contract/gate-messages';
 import type { HeldRequest } from '../contract/requests';
 import type { HoldVerdict } from '../contract/verdict';
+import { consequenceOf } from '../evidence/losses';
 import { maskText } from '../evidence/masks';
 import { definitionHash } from '../syntax/digests';
 import { approvalHash, newRequestId } from './identity';
-import { loggable } from './log-entries';
 import type { GateParts } from './parts';
 import { twinAmong } from './twins';
 
@@ -43,6 +43,7 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
     terms: verdict.terms,
     reason: message.reason ? { text: maskText(message.reason), source: 'argument', at: now } : undefined,
     schemaErrors,
+    consequence: consequenceOf(call),
     approvals: [],
     escalations: [],
     detached: false,
@@ -51,7 +52,6 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
     ...(await parts.reissues.answeredBy(call, retryKey, message.reason)),
   };
   const held = await parts.ledger.create(request, {
-    arguments: loggable(call.text),
     detail: {
       hash,
       expiresAt: request.expiresAt,
@@ -60,6 +60,7 @@ export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequ
     },
     payloads: {
       proposed: call.text,
+      facts: call.facts && JSON.stringify(call.facts),
       definition: call.definition && JSON.stringify(call.definition),
       envelope: message.envelope && JSON.stringify(message.envelope),
     },

@@ -15,7 +15,7 @@ export function newRequestId(): string {
 }
 
 export function callerFrom(hello: Hello, seal: Seal): Caller {
-  const { connection, kind, server, destination, project, cwd, folders } = hello;
+  const { connection, kind, server, destination, project, cwd, folders, workFolders } = hello;
   const credentials = Object.keys(hello.credentials).sort();
   const digests = credentials.map((name) => [name, hello.credentials[name]]);
   const target = seal.mac('target', JSON.stringify([server, destination, project, digests]));
@@ -28,6 +28,7 @@ export function callerFrom(hello: Hello, seal: Seal): Caller {
     project,
     cwd,
     folders,
+    workFolders,
     server,
     destination: maskForLog(destination),
     credentials,

@@ -29,6 +29,7 @@ interface Incoming extends Arrival {
 export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer] }> {
   /** Calls that were sent back for breaking their schema. Sending one again is insisting. */
   readonly #sentBack = new Set<string>();
+  readonly #looking = new Set<Incoming>();
 
   constructor(
     private readonly parts: GateParts,
@@ -42,7 +43,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     });
   }
 
-  /** An ordinary call is answered before this returns, with no wait for a lock or the disk. */
+  /** A call that needs no facts is answered before this returns, with no wait for a lock or the disk. */
   receive(peer: Peer, message: CallMessage): void {
     const { submission, maxWaitMs } = message;
     const incoming: Incoming = { peer, submission, kind: 'call', maxWaitMs, message };
@@ -52,14 +53,32 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     if (!call) return;
     try {
       this.handovers.arrived(peer, message, call);
-      const verdict = this.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
-      if (verdict && verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
-      this.parts.ledger
-        .exclusive(() => this.#joinOrHold(incoming, call, verdict))
-        .catch((error) => this.#fail(incoming, error));
+      if (!this.parts.finder.isNeeded(call)) return this.#decide(incoming, call);
+      this.#lookFirst(incoming, call).catch((error) => this.#fail(incoming, error));
     } catch (error) {
       this.#fail(incoming, error);
     }
+  }
+
+  /** A call that is still being looked at has no request yet, and must not get one. */
+  cancel(peer: Peer, submission: string): void {
+    for (const incoming of this.#looking) {
+      if (incoming.peer === peer && incoming.submission === submission) this.#looking.delete(incoming);
+    }
+  }
+
+  async #lookFirst(incoming: Incoming, call: Call): Promise<void> {
+    this.#looking.add(incoming);
+    const known = await this.parts.finder.find(call, incoming.peer);
+    if (this.#looking.delete(incoming) && !incoming.peer.closed) this.#decide(incoming, known);
+  }
+
+  #decide(incoming: Incoming, call: Call): void {
+    const verdict = this.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
+    if (verdict && verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
+    this.parts.ledger
+      .exclusive(() => this.#joinOrHold(incoming, call, verdict))
+      .catch((error) => this.#fail(incoming, error));
   }
 
   #read(incoming: Incoming): Call | undefined {
@@ -93,13 +112,14 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     const written = verdict.recorded ?? (audit.backlog > MAX_LOG_BACKLOG ? audit.flush() : undefined);
     if (written) {
       written.then(
-        () => this.#run(incoming, verdict),
+        () => this.#run(incoming, call, verdict),
         (error) => this.#fail(incoming, error),
       );
-    } else this.#run(incoming, verdict);
+    } else this.#run(incoming, call, verdict);
   }
 
-  #run({ peer, submission, message }: Incoming, { outcome, rule }: RunVerdict): void {
+  #run({ peer, submission, message }: Incoming, call: Call, { outcome, rule }: RunVerdict): void {
+    this.parts.authorship.began(call, message.clientRuns ? (message.toolUseId ?? message.tool) : submission);
     // What a read returns may never be shown to the model, so a note waits for a tool's result.
     const note = message.tool === RESOURCE_READ ? undefined : this.parts.reissues.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
@@ -148,6 +168,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
   }
 
   #fail(incoming: Incoming, error: unknown): void {
+    this.#looking.delete(incoming);
     this.#tell(incoming, faultText(`it could not judge or record it (${messageOf(error)})`));
   }
 

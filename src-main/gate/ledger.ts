@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Mutex } from 'async-mutex';
 import type { Call, ToolDefinition } from '../contract/calls';
+import type { Facts } from '../contract/facts';
 import { messageOf } from '../contract/refusal';
 import { awaitsResend, type HeldRequest, isOpen, OPEN_STATES, type RequestState } from '../contract/requests';
 import type { AuditEntry } from '../store/audit-log';
@@ -98,9 +99,10 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
   /** The call as it would run, or as proposed. Undefined if its payload was pruned or changed. */
   async callOf(request: HeldRequest, version: 'current' | 'proposed' = 'current'): Promise<Call | undefined> {
     const { requests } = this.foundation.store;
-    const [text, definition] = await Promise.all([
+    const [text, definition, facts] = await Promise.all([
       requests.payload(request.id, request.edit && version === 'current' ? 'edited' : 'proposed'),
       requests.payload(request.id, 'definition'),
+      requests.payload(request.id, 'facts'),
     ]);
     if (text === undefined) return undefined;
     return {
@@ -109,6 +111,7 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
       definition: definition ? (JSON.parse(definition) as ToolDefinition) : undefined,
       args: parseExactObject(text),
       text,
+      facts: facts ? (JSON.parse(facts) as Facts) : undefined,
     };
   }
 

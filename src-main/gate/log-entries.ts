@@ -1,8 +1,6 @@
 import type { Caller } from '../contract/calls';
 import type { AuditEntry } from '../store/audit-log';
 
-export { loggable } from '../store/logged-calls';
-
 export function callEntry(kind: string, caller: Caller, tool: string, rule: string): AuditEntry {
   const { server, client, project, connection } = caller;
   return { kind, server, tool, client, project, connection, rule };

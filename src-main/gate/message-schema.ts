@@ -29,6 +29,7 @@ const toGate: z.ZodType<ToGate> = z.discriminatedUnion('type', [
     project: text.nullable(),
     cwd: text.optional(),
     folders: z.array(text).optional(),
+    workFolders: z.array(text).optional(),
     credentials: texts,
     transcript: texts.optional(),
   }),

@@ -1,5 +1,7 @@
+import type { Authorship } from './authorship';
 import type { Brakes } from './brakes';
 import type { Deadlines } from './deadlines';
+import type { FactFinder } from './fact-finder';
 import type { Foundation } from './foundation';
 import type { Judge } from './judge/judge';
 import type { Ledger } from './ledger';
@@ -17,6 +19,8 @@ export interface GateParts extends Foundation {
   reissues: Reissues;
   brakes: Brakes;
   priors: Priors;
+  authorship: Authorship;
+  finder: FactFinder;
   peers: Set<Peer>;
 }
 

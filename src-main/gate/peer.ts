@@ -1,9 +1,11 @@
 import type { Caller, ToolDefinition } from '../contract/calls';
+import type { Answer, Question } from '../contract/facts';
 import type { ClientInfo, FromGate } from '../contract/gate-messages';
 import { elements } from '../syntax/json-spans';
 import { absolutePath } from '../syntax/paths';
 
 const FETCH_TIMEOUT_MS = 5000;
+const LOOK_TIMEOUT_MS = 15_000;
 
 /** A tool that cannot be read has no definition, and takes none of the others with it. */
 function readDefinition(text: string): ToolDefinition | undefined {
@@ -41,6 +43,16 @@ export class Peer {
     if (this.caller.kind !== 'hook') await this.#fetch(undefined, '').catch(() => {});
   }
 
+  /** Has it look at the disk. Gives no answers if it cannot, or does not in time. */
+  async look(questions: Question[]): Promise<(Answer | null)[]> {
+    if (this.caller.kind === 'http' || this.closed) return [];
+    try {
+      return JSON.parse(await this.#ask((fetch) => ({ type: 'look', fetch, questions }), LOOK_TIMEOUT_MS));
+    } catch {
+      return [];
+    }
+  }
+
   /** Takes the text of a tool list. */
   learnTools(list: string): ToolDefinition[] {
     const tools = (elements(list) ?? []).flatMap((text) => readDefinition(text) ?? []);
@@ -64,6 +76,10 @@ export class Peer {
   }
 
   #fetch(tool: string | undefined, body: string): Promise<string> {
+    return this.#ask((fetch) => ({ type: 'fetch', fetch, tool, body }), FETCH_TIMEOUT_MS);
+  }
+
+  #ask(message: (fetch: number) => FromGate, limitMs: number): Promise<string> {
     return new Promise((resolve, reject) => {
       const fetch = ++this.#fetchCount;
       const settle = (response: string | Error): void => {
@@ -74,11 +90,11 @@ export class Peer {
       };
       const timer = setTimeout(
         settle,
-        FETCH_TIMEOUT_MS,
-        new Error('The server did not answer in 5 seconds.'),
+        limitMs,
+        new Error(`The server did not answer in ${limitMs / 1000} seconds.`),
       );
       this.#fetches.set(fetch, settle);
-      this.send({ type: 'fetch', fetch, tool, body });
+      this.send(message(fetch));
     });
   }
 }

@@ -1,14 +1,11 @@
 import type { Call } from '../contract/calls';
 import type { Tier } from '../contract/verdict';
-import { Territory } from '../effects/paths/territory';
-import { Reading } from '../effects/reading';
+import type { Territory } from '../effects/paths/territory';
+import { type Reading, readingOf } from '../effects/reading';
 import { basesOf } from '../syntax/bases';
 
-/** A call as rules see it. What is read or resolved for one rule is kept for the next. */
+/** A call as rules see it. */
 export class Subject {
-  #reading: Reading | undefined;
-  #territory: Territory | undefined;
-
   constructor(
     readonly call: Call,
     /** Holdpoint's own folder. */
@@ -27,10 +24,10 @@ export class Subject {
   }
 
   get reading(): Reading {
-    return (this.#reading ??= new Reading(this.call));
+    return readingOf(this.call);
   }
 
   get territory(): Territory {
-    return (this.#territory ??= new Territory(this.call.caller));
+    return this.reading.territory;
   }
 }

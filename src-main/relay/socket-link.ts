@@ -106,11 +106,23 @@ export class SocketLink implements GateLink {
     return this.#connecting;
   }
 
+  /** Whatever is at this end of the socket runs beside the agent, and so can see its files. */
+  async #look({ fetch, questions }: Extract<FromGate, { type: 'look' }>): Promise<void> {
+    const socket = this.#socket;
+    // After an upgrade the code may be gone. What was asked then stays unknown.
+    const answers = await import('../facts/look').then(
+      ({ look }) => look(questions),
+      () => [],
+    );
+    if (socket === this.#socket) this.send({ type: 'fetched', fetch, body: JSON.stringify(answers) });
+  }
+
   #adopt(socket: Socket): void {
     this.#socket = socket;
     this.#writer = new LineWriter(socket);
     readFrames<FromGate>(socket, (message) => {
       if (message.type === 'refused') this.#refusal = message.reason;
+      else if (message.type === 'look') void this.#look(message);
       else this.#listener?.fromGate(message);
     });
     this.#listener?.gateConnected();

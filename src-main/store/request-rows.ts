@@ -9,7 +9,7 @@ import { loggedCall, loggedEvidence, loggedResult } from './logged-calls';
 import type { Seal } from './seal';
 
 /** `proposed` and `edited` are argument text, `result` is a JSON-RPC response, and the rest are JSON. */
-export type PayloadName = 'proposed' | 'edited' | 'envelope' | 'definition' | 'prior' | 'result';
+export type PayloadName = 'proposed' | 'edited' | 'envelope' | 'definition' | 'prior' | 'facts' | 'result';
 
 export type Payloads = Partial<Record<PayloadName, string>>;
 

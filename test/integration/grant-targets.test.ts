@@ -4,22 +4,11 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { agent } from '../support/agents';
 import { serve } from '../support/dashboard';
-import { startHook } from '../support/hooks';
+import { viaHook } from '../support/hooks';
 import { askedBy, attempt } from '../support/policy';
 import { eventually, ROOT } from '../support/scratch';
 import { sql } from '../support/sql';
 import { test } from '../support/test';
-
-/** Gives the request that holds a hook's call, or else whether a grant let it run. */
-async function viaHook(scratch, app, args, fields) {
-  const known = new Set((await app.list()).map(({ id }) => id));
-  let answer;
-  startHook(scratch, 'claude-code', args, { fields }).answer.then(
-    (given) => (answer = given.granted ? 'granted' : 'no opinion'),
-    () => {},
-  );
-  return eventually(async () => answer ?? (await app.list('pending')).find(({ id }) => !known.has(id)));
-}
 
 const outcomeOf = async (...call) => viaHook(...call).then((outcome) => (outcome.id ? 'held' : outcome));
 

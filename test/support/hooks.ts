@@ -1,5 +1,6 @@
 // `holdpoint hook`, driven as each client drives it.
 import { once } from 'node:events';
+import { eventually } from './scratch';
 
 const nested = ({ hookSpecificOutput: output = {} }) => ({
   granted: output.permissionDecision === 'allow',
@@ -59,4 +60,15 @@ export function startHook(scratch, client, args, { fields, flags = [], env } = {
   // A test may end with a call still held.
   answer.catch(() => {});
   return { ...hook, answer };
+}
+
+/** Gives the request that holds a hook's call, or else whether a grant let it run. */
+export async function viaHook(scratch, app, args, fields) {
+  const known = new Set((await app.list()).map(({ id }) => id));
+  let answer;
+  startHook(scratch, 'claude-code', args, { fields }).answer.then(
+    (given) => (answer = given.granted ? 'granted' : 'no opinion'),
+    () => {},
+  );
+  return eventually(async () => answer ?? (await app.list('pending')).find(({ id }) => !known.has(id)));
 }

@@ -1,5 +1,6 @@
 import { validConfig } from '../../src-main/config/accepted-config';
 import { configSchema } from '../../src-main/config/schema';
+import { lookedAtHere } from '../../src-main/facts/here';
 import { Policy } from '../../src-main/gate/judge/policy';
 import { hashOf } from '../../src-main/policy/catalog';
 import { parseExactObject } from '../../src-main/syntax/exact-json';
@@ -41,7 +42,13 @@ export function judging(config, tiers = {}, home = '/holdpoint') {
     const text = typeof args === 'string' ? args : JSON.stringify(args);
     const definition = caller.kind === 'hook' ? undefined : definitions.find(({ name }) => name === tool);
     return policy.hear(
-      { caller: { ...CALLER, ...caller }, tool, definition, args: parseExactObject(text), text },
+      lookedAtHere({
+        caller: { ...CALLER, ...caller },
+        tool,
+        definition,
+        args: parseExactObject(text),
+        text,
+      }),
       {},
       0,
     ).verdict;

@@ -71,7 +71,7 @@ test('copying a template to .env asks only if that would overwrite one', ({ scra
     asked('Bash', { command: 'cp .env.example .env' }, { ...HOOK, project: scratch.project });
   expect(copied()).toEqual([]);
   writeFileSync(join(scratch.project, '.env'), 'TOKEN=1');
-  expect(copied()).toEqual(['credential-files']);
+  expect(copied()).toEqual(['credential-files', 'only-copies']);
 });
 
 test('a glob is judged by the files that it matches', ({ scratch }) => {

@@ -5,12 +5,19 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { shellLine } from '../../src-main/syntax/shell';
 import { judging } from '../support/policy';
 import { damaged, holds } from '../support/properties';
+import { folderAt, repository } from '../support/repositories';
 import { ROOT, Scratch } from '../support/scratch';
 
 const scratch = new Scratch();
 const user = scratch.env.HOME;
 const project = scratch.folder('user/code/app');
 symlinkSync(scratch.folder('user/Pictures'), join(project, 'linked'));
+// It has unsaved work of every kind, which the dangerous commands would take and the everyday ones leave alone.
+const repo = repository(scratch, project).commit({ 'src/unsaved.ts': '' });
+repo.git('worktree', 'add', '../feature');
+folderAt(scratch, join(project, '../feature')).commit({ a: 'x' }).write({ b: 'x' });
+repo.write({ 'src/unsaved.ts': 'stashed' }).git('stash');
+repo.write({ 'src/unsaved.ts': 'changed', 'ideas.md': 'untracked' });
 vi.stubEnv('HOME', user);
 afterAll(() => scratch.dispose());
 

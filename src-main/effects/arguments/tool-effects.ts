@@ -40,7 +40,7 @@ function usesIn(call: Call): (mention: Mention) => PathUse {
     if (edit || !((MOVES.test(tool) || COPIES.test(tool)) && (recursive || FILES.test(tool)))) {
       return edit ?? { kind: 'use' };
     }
-    if (DESTINATION.test(wordsOf(source.join(' ')))) return USE_OF_EDIT.write;
+    if (DESTINATION.test(wordsOf(source.join(' ')))) return { kind: 'write', how: 'replace', sources: [] };
     return MOVES.test(tool) ? { kind: 'move' } : { kind: 'use' };
   };
 }

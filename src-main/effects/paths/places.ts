@@ -3,6 +3,7 @@ import { normalize } from 'node:path';
 import { expandGlob } from '../../syntax/globs';
 import { absolutePath, MAX_PATH_CHARS, realPaths, startsOf } from '../../syntax/paths';
 import { type Effect, isPathEffect, type PathEffect, type PathTarget } from '../effect';
+import { atTopLevel } from './territory';
 
 export interface Placed {
   effect: PathEffect;
@@ -28,7 +29,7 @@ function placesFrom(text: string, start: string | null): string[] {
 }
 
 function allPlaces({ text, starts, expands }: PathTarget): string[] {
-  const path = text.trim();
+  const path = expands ? atTopLevel(text.trim()) : text.trim();
   const each = startsOf(path, starts).flatMap((start) =>
     [path, ...(expands ? expandGlob(path, start) : [])].flatMap((match) => placesFrom(match, start)),
   );

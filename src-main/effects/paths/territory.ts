@@ -10,7 +10,7 @@ import { repositoryAround, worktreesOf } from './repository';
 export type Owner =
   | 'project'
   | 'scratch'
-  /** The project's own folder, its history, its agents' settings, or a top-level folder of sources. */
+  /** The project's own folder, its history or its agents' settings. */
   | 'vital'
   | 'outside'
   | 'unknown';
@@ -23,10 +23,19 @@ const SCRATCH_IN_HOME = new RegExp(
     String.raw`AppData/Local/Temp/|\.claude/(plans|todos|tasks|agent-memory|projects/[^/]+/memory)/|` +
     String.raw`\.gemini/tmp/|\.codex/memories/|\.cursor/(plans|projects)/)`,
 );
-const VITAL =
-  /^(\.git(\/(objects|refs))?|\.git\*|\.(claude|codex|gemini|cursor)|src|source|apps?|packages|tests?)$/;
+const VITAL = /^(\.git(\/(objects|refs))?|\.git\*|\.(claude|codex|gemini|cursor))$/;
 const EVERYTHING = /^\.?(\[.*\]|\?)*\*[*.]*$/;
 const EXPANSION = /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|`[^`]*`|\{\}/g;
+
+/** A variable further along a path may be anything or nothing, so it counts as a glob. */
+export function asGlob(path: string): string {
+  return path.replace(EXPANSION, '*');
+}
+
+/** A pattern that matches at any depth, for what it matches at the top. */
+export function atTopLevel(pattern: string): string {
+  return pattern.replace(/(^|\/)\*\*\//g, '$1');
+}
 
 function real(path: string): string {
   return realPaths(path, null)[0] ?? path;
@@ -52,7 +61,7 @@ export class Territory {
   #otherRoots: string[] | undefined;
 
   constructor(private readonly caller: Pick<Caller, 'project' | 'workFolders'>) {
-    if (caller.project === null) return;
+    if (!caller.project) return;
     this.#project = real(caller.project);
     this.#workspace = this.#repositoryAround(this.#project) ?? this.#project;
   }
@@ -64,8 +73,8 @@ export class Territory {
     if (sep === '/' && /^[a-z]:[\\/]/i.test(text)) return [{ owner: 'outside', place: text }];
     const keepsLink = change.kind !== 'write' && !/\/\.{0,2}$|^\.\.?$|^~$/.test(text);
     const takesAll = change.kind === 'move' || (change.kind === 'delete' && change.recursive === true);
-    // A variable further along may be empty, so it counts as a glob. Git Bash spells `C:\` as `/c/`.
-    const globbed = expands ? text.replace(EXPANSION, '*') : text;
+    // Git Bash spells `C:\` as `/c/`.
+    const globbed = expands ? atTopLevel(asGlob(text)) : text;
     const path = sep === '/' ? globbed : globbed.replace(/^\/([a-z])\//i, '$1:/');
     const sweeps = takesAll && EVERYTHING.test(basename(path));
     return startsOf(path, starts).flatMap((start): Landing[] => {
@@ -84,7 +93,7 @@ export class Territory {
   /** Whether a repository in this folder is a throwaway one. */
   isThrowaway(folder: string | null): boolean {
     const isScratch = (place: string): boolean => this.#ownerOf(real(place), false) === 'scratch';
-    if (folder === null || !isScratch(folder)) return false;
+    if (!folder || !isScratch(folder)) return false;
     // Agents keep worktrees of real repositories among their own files.
     const top = this.#repositoryAround(real(folder));
     return top === undefined || worktreesOf(top).every(isScratch);

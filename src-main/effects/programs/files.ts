@@ -39,6 +39,17 @@ function destination(args: string[], valued = ''): string[] {
   return named.length > 0 ? named : last(operands(args, valued));
 }
 
+/** Where a copy or a move lands. Told to keep or back up what is there, it replaces nothing. */
+function landed(
+  args: string[],
+  recursive: boolean,
+  keeps = hasOption(args, 'nb', 'no-clobber', 'backup'),
+): FileChange[] {
+  const to = destination(args, '-m -o -g');
+  const sources = operands(args, '-m -o -g').filter((path) => path !== to[0]);
+  return each({ kind: 'write', how: keeps ? 'create' : 'replace', recursive, sources }, to);
+}
+
 function editedInPlace(args: string[]): FileChange[] {
   if (!args.some((arg) => /^(-[a-zA-Z\d]{0,3}i|--in-place)/.test(arg) && !arg.startsWith('-M'))) return [];
   const scripts = optionValues(args, '-e -f --expression --file');
@@ -75,32 +86,43 @@ export const FILE_PROGRAMS: FileProgram[] = [
   {
     programs: 'find',
     changes: (args) => (args.includes('-delete') ? deleted(foundBy(args), true) : []),
-    examples: { "find a -name '*.o' -delete": 'delete a/*.o/**', 'find a': '' },
+    examples: { "find a -name '*.o' -delete": 'delete a/**/*.o/**', 'find a': '' },
   },
   {
     programs: 'fd',
     changes(args) {
       const at = args.findIndex((arg) => /^(-x|-X|--exec(-batch)?)$/.test(arg));
-      const [name = '*', ...roots] = operands(args.slice(0, at), '-t -e -d -E --type --extension');
-      const found = roots.map((root) => `${root}/${name}`);
+      const [name = '', ...roots] = operands(args.slice(0, at), '-t -e -d -E --type --extension');
+      const found = (roots.length > 0 ? roots : ['.']).map((root) => `${root}/**/*${name}*`);
       return at >= 0 && args[at + 1] === 'rm' ? deleted(found, true) : [];
     },
     runsCode: true,
-    examples: { 'fd -t d old a -x rm -r': 'delete a/old/**', 'fd old a': '' },
+    examples: { 'fd -t d old a -x rm -r': 'delete a/**/*old*/**', 'fd old a': '' },
   },
   {
     programs: 'mv',
     changes(args) {
       const to = destination(args);
       const sources = operands(args).filter((path) => path !== to[0]);
-      return [...replaced(to), ...each({ kind: 'move' }, sources)];
+      return [...landed(args, false), ...each({ kind: 'move' }, sources)];
     },
     examples: { 'mv a b c': 'replace c, move a, move b' },
   },
   {
-    programs: 'cp ln install ditto',
-    changes: (args, { name }) => replaced(destination(args, '-m -o -g'), name === 'cp' && isRecursive(args)),
-    examples: { 'cp a b': 'replace b', 'cp -rt a b': 'replace a/**', 'install -m 755 a b': 'replace b' },
+    programs: 'cp install ditto',
+    changes: (args, { name }) =>
+      landed(args, name === 'ditto' || hasOption(args, 'rRa', 'recursive', 'archive')),
+    examples: {
+      'cp a b': 'replace b',
+      'cp -n a b': 'create b',
+      'cp -rt a b': 'replace a/**',
+      'install -m 755 a b': 'replace b',
+    },
+  },
+  {
+    programs: 'ln',
+    changes: (args) => landed(args, false, !hasOption(args, 'f', 'force')),
+    examples: { 'ln -sf a b': 'replace b', 'ln -s a b': 'create b' },
   },
   {
     programs: 'scp',
@@ -111,8 +133,11 @@ export const FILE_PROGRAMS: FileProgram[] = [
     programs: 'rsync',
     changes(args) {
       if (hasOption(args, 'n', 'dry-run')) return [];
-      const to = last(operands(args, '-e --exclude --include --filter --exclude-from --files-from'));
-      return args.some((arg) => arg.startsWith('--del')) ? deleted(to, true) : replaced(to, true);
+      const paths = operands(args, '-e --exclude --include --filter --exclude-from --files-from');
+      if (args.some((arg) => arg.startsWith('--del'))) return deleted(last(paths), true);
+      // To rsync, `a/` is what is in `a`.
+      const sources = paths.slice(0, -1).map((path) => path.replace(/\/$/, '/.'));
+      return each({ kind: 'write', how: 'replace', recursive: true, sources }, last(paths));
     },
     examples: {
       'rsync -a --delete a/ b': 'delete b/**',

@@ -186,7 +186,7 @@ function from(folders: Step['folders'], path: string): Step['folders'] {
 /** A Git command with its subcommand first, and in the folders that its own options name. */
 export function asGitCommand(step: Step): Step {
   if (step.name === 'git-filter-repo') return { ...step, name: 'git', args: ['filter-repo', ...step.args] };
-  if (step.name !== 'git') return step;
+  if (step.name !== 'git' || step.isRedirected !== undefined) return step;
   const args = fromFirstOperand(step.args, GLOBAL_OPTIONS);
   const own = step.args.slice(0, step.args.length - args.length);
   const folders = optionValues(own, '-C').reduce(from, step.folders);
@@ -197,6 +197,7 @@ export function asGitCommand(step: Step): Step {
   return {
     ...step,
     args: args.map(spelledOut),
+    isRedirected: named.length > 0,
     folders: [...folders, ...named.flatMap((path) => from(folders, path))],
   };
 }

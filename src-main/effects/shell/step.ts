@@ -15,6 +15,10 @@ export interface Step {
   host: Host;
   /** Which machine or container, if it is not this one. */
   machine?: string;
+  /** For Git: it is told to use another repository than the one in its folder. */
+  isRedirected?: boolean;
+  /** The scripts and tasks through which it is reached, outermost first. Absent if it was typed. */
+  via?: string[];
   /** Its words in which no shell will expand a wildcard. */
   quoted: ReadonlySet<string>;
   /** As it was parsed: its pipes, and its text for the card. */

@@ -7,6 +7,9 @@ import { operands, optionValues } from './options';
 /** Stands for whatever `mktemp` makes. */
 export const NEW_TEMPORARY_FOLDER = join(tmpdir(), 'tmp.new');
 
+/** Stands for the names that only running a search would give. */
+export const SOME_FILES = '…';
+
 const MAX_VALUES = 64;
 const MAX_CHARS = 100_000;
 const DECLARES = /^(export|local|declare|readonly|typeset)$/;
@@ -27,8 +30,14 @@ export function foundBy(args: string[]): string[] {
     (_arg, at) => ![args[at - 1], args[at - 2]].some((word) => /^(!|-not)$/.test(word ?? '')),
   );
   const names = optionValues(wanted, '-name -iname').filter((name) => !isPruned(args, name));
-  if (names.length === 0) names.push(wanted.some((arg) => FIND_TESTS.test(arg)) ? 'found' : '*');
-  return (roots.length > 0 ? roots : ['.']).flatMap((root) => names.map((name) => `${root}/${name}`));
+  const hasAlternatives =
+    wanted.includes('-o') && wanted.some((arg) => FIND_TESTS.test(arg)) && !args.includes('-prune');
+  if (names.length === 0 || hasAlternatives) {
+    names.push(wanted.some((arg) => FIND_TESTS.test(arg)) ? SOME_FILES : '*');
+  }
+  // Nothing is in what is empty, so no name need match.
+  const found = wanted.includes('-empty') && !wanted.includes('-o') ? ['(empty)'] : names;
+  return (roots.length > 0 ? roots : ['.']).flatMap((root) => found.map((name) => `${root}/**/${name}`));
 }
 
 function isPruned(args: string[], name: string): boolean {
@@ -99,11 +108,11 @@ export class Variables {
     }
     if (!/^(git|e?grep|rg|ag|fd)$/.test(name)) return undefined;
     return [
-      'found',
+      `**/${SOME_FILES}`,
       ...paths
         .slice(1)
         .filter((path) => /^([/~$]|\.\.)/.test(path))
-        .map((path) => `${path}/found`),
+        .map((path) => `${path}/**/${SOME_FILES}`),
     ];
   }
 

@@ -2,6 +2,7 @@ import type { Call } from '../../contract/calls';
 import { CLIENT_IDS } from '../../contract/clients';
 import type { Explanation } from '../../contract/policy';
 import { messageOf, Refusal } from '../../contract/refusal';
+import { lookedAtHere } from '../../facts/here';
 import { knownDefinition } from '../../policy/catalog';
 import { answerOf } from '../../policy/evaluate';
 import { scopeFor } from '../../policy/other-names';
@@ -54,7 +55,7 @@ function reasonsOf({ verdict, ruling, scope }: Hearing): Explanation['reasons'] 
 }
 
 export function explain(policy: Policy, call: Call, now: number): Explanation {
-  const hearing = policy.hear(call, { withoutGrants: true }, now);
+  const hearing = policy.hear(lookedAtHere(call), { withoutGrants: true }, now);
   const { verdict, scope } = hearing;
   const rules = policy.rules
     .for(call.caller.server, call.tool)

@@ -1,8 +1,11 @@
 import { setImmediate as otherWork } from 'node:timers/promises';
 import type { Config } from '../../config/schema';
 import type { Call, Outcome } from '../../contract/calls';
+import { isAboutLoss, noLoss } from '../../contract/facts';
 import type { Replay, ReplayedCall } from '../../contract/policy';
+import { readingOf, withAnswers } from '../../effects/reading';
 import { briefOf } from '../../evidence/brief';
+import { lossRules } from '../../policy/built-ins/losses';
 import { DEFINITION_RULE, FOLLOW_UP_RULE } from '../../policy/evaluate';
 import { lifts } from '../../policy/lifts';
 import { type Tally, withCharge } from '../../policy/limits';
@@ -44,9 +47,14 @@ const CALLS_IN_RANGE = `SELECT seq, at, kind, server, tool, client, project, rul
 class Rerun {
   readonly #tallies = new Map<string, Tally>();
   readonly #policy: Policy;
+  /** Its rules whose asks depend on what was on the disk. */
+  readonly byFacts: string[];
 
   constructor(config: Config, { records, home }: ReplayJob) {
     this.#policy = new Policy(config, { ...records, tallies: this.#tallies, rejections: new Map() }, home);
+    this.byFacts = lossRules.flatMap(({ name }) =>
+      config.builtIn[name] === false ? [] : `built-in:${name}`,
+    );
   }
 
   hear(call: Call, { at, rule }: Row): Hearing {
@@ -60,11 +68,18 @@ class Rerun {
   }
 }
 
-/** What a grant lifted, or a changed definition held, is taken to go the same way again. */
-function outcomeOf({ verdict, ruling }: Hearing, row: Row, inForce: Hearing): ReplayedCall['after'] {
+/** What a grant lifted, or a changed definition or a loss held, is taken to go the same way again. */
+function outcomeOf(
+  { verdict, ruling }: Hearing,
+  row: Row,
+  inForce: Hearing,
+  byFacts: string[],
+): ReplayedCall['after'] {
   const recorded = { outcome: row.kind, rule: row.rule };
   if (verdict.outcome === 'auto_denied') return { outcome: verdict.outcome, rule: verdict.rule };
-  if (row.rule === DEFINITION_RULE || row.rule === FOLLOW_UP_RULE) return recorded;
+  if (row.rule === DEFINITION_RULE || row.rule === FOLLOW_UP_RULE || byFacts.includes(row.rule)) {
+    return recorded;
+  }
   const lifted = inForce.ruling.causes.map(({ rule, targets = [] }) => ({ rule, targets }));
   const granted = row.rule.startsWith('grant:') && ruling.causes.every((cause) => lifts(lifted, cause));
   return granted ? recorded : { outcome: verdict.outcome, rule: verdict.rule };
@@ -78,7 +93,11 @@ function isSame(one: Outcome, other: Outcome, { caller }: Call): boolean {
 
 function callOf(row: Row, records: Records): Call | undefined {
   try {
-    return imaginedCall({ ...row, arguments: row.arguments ?? '' }, records);
+    const call = imaginedCall({ ...row, arguments: row.arguments ?? '' }, records);
+    // What was on the disk then is not known, so nothing is taken to have been lost that did not ask for it.
+    const questions = readingOf(call).unanswered;
+    const answers = questions.map((question) => (isAboutLoss(question) ? noLoss() : null));
+    return questions.length > 0 ? withAnswers(call, questions, answers) : call;
   } catch {
     return undefined;
   }
@@ -109,12 +128,12 @@ export async function replay(job: ReplayJob): Promise<Replay> {
 
   function judge(row: Row, call: Call): void {
     const standing = inForce.hear(call, row);
-    const after = outcomeOf(draft.hear(call, row), row, standing);
+    const after = outcomeOf(draft.hear(call, row), row, standing, draft.byFacts);
     result.judged++;
     result.held.before += Number(row.kind === 'held');
     result.held.after += Number(after.outcome === 'held');
     if (isSame(row.kind, after.outcome, call)) return;
-    const already = isSame(outcomeOf(standing, row, standing).outcome, after.outcome, call);
+    const already = isSame(outcomeOf(standing, row, standing, inForce.byFacts).outcome, after.outcome, call);
     result.changed++;
     result.already += Number(already);
     const { seq, at, server, tool, kind: outcome, rule } = row;

@@ -5,9 +5,6 @@ import { argumentsDigest } from '../grants';
 import type { Subject } from '../subject';
 import { type BuiltInRule, commandTarget, type Objection, shown } from './rule';
 
-/** A whole tree or folder. Restoring a file or two by name is everyday work. */
-const MANY_FILES = /^(\.\.?|:\/?)$|\/\.?$|(^|\/)\*/;
-
 function about(
   kinds: ActKind[],
   matters: (act: ActEffect, subject: Subject) => boolean = () => true,
@@ -20,11 +17,6 @@ function about(
         reason: `${shown(step.command.text)} ${says}.`,
         target: commandTarget(subject, step),
       }));
-}
-
-function losesWork({ step, paths = [] }: ActEffect, { territory }: Subject): boolean {
-  if (step.host === 'here' && step.folders.every((folder) => territory.isThrowaway(folder))) return false;
-  return paths.length === 0 || step.args[0] === 'clean' || paths.some((path) => MANY_FILES.test(path));
 }
 
 function harmOf({ script, file }: SqlEffect, { territory }: Subject): string | undefined {
@@ -60,18 +52,6 @@ function doubts({
 export const UNREADABLE_RULE = 'unreadable-command';
 
 export const actRules: BuiltInRule[] = [
-  {
-    name: 'force-push',
-    title: 'Force pushes',
-    description: 'Overwriting or deleting a branch or tag on a remote.',
-    check: about(['git-remote']),
-  },
-  {
-    name: 'history-loss',
-    title: 'Lost work in Git',
-    description: 'Discarding uncommitted changes, stashes or unmerged commits.',
-    check: about(['git-discard', 'git-drop'], losesWork),
-  },
   {
     name: 'publish',
     title: 'Publishing',

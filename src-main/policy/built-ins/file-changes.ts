@@ -8,7 +8,7 @@ type Change = PathEffect & PathChange;
 
 const OBJECTIONS: Partial<Record<Owner, string>> = {
   outside: 'which is outside the project',
-  vital: "which holds the project's sources, history or settings",
+  vital: 'which holds the whole project, its history or its settings',
   unknown: 'and where that is can only be told when it runs',
 };
 const VERBS: Record<PathAct, string> = {
@@ -21,7 +21,7 @@ const VERBS: Record<PathAct, string> = {
 
 function objectionTo(change: Change, { owner, place }: Landing, { territory }: Subject): string | undefined {
   if (change.path.host !== 'here') return owner === 'scratch' ? undefined : 'which is on another machine';
-  // Sources may be moved about, which loses nothing.
+  // Settings may be moved about, which loses nothing.
   const isRearranged = change.kind === 'move' && owner === 'vital' && !territory.holdsProject(place);
   return isRearranged ? undefined : OBJECTIONS[owner];
 }
@@ -64,7 +64,7 @@ export const fileChangeRules: BuiltInRule[] = [
   {
     name: 'recursive-delete',
     title: 'Recursive deletes',
-    description: 'Deleting a folder outside the project, or the project itself, its history or its sources.',
+    description: 'Deleting a folder outside the project, or the project itself, its history or its settings.',
     check: (subject) =>
       changesIn(subject)
         .filter((change) => actOf(change) === 'sweep')

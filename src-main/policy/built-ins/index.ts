@@ -3,6 +3,7 @@ import { countOf } from '../../evidence/wording';
 import { actRules } from './acts';
 import { fileChangeRules } from './file-changes';
 import { clientConfigs, credentialFiles, gitInternals, holdpointHome } from './guarded-files';
+import { lossRules } from './losses';
 import type { BuiltInRule } from './rule';
 import { sqlWrites } from './sql-writes';
 
@@ -20,7 +21,7 @@ const bulkOperations: BuiltInRule = {
 };
 
 /** These are about shell commands, and an agent's own file tools. */
-export const commandRules: BuiltInRule[] = [...fileChangeRules, ...actRules];
+export const commandRules: BuiltInRule[] = [...fileChangeRules, ...lossRules, ...actRules];
 
 export const builtInRules: BuiltInRule[] = [
   credentialFiles,

@@ -24,7 +24,21 @@ export const VARIABLES: Record<string, Variable> = {
   blast: {
     type: 'map',
     about: 'How much the call reaches.',
-    fields: ['records', 'users', 'recipients', 'files', 'hosts', 'money', 'domains', 'production', 'hazards'],
+    fields: [
+      'records',
+      'users',
+      'recipients',
+      'files',
+      'hosts',
+      'money',
+      'domains',
+      'production',
+      'hazards',
+      'onlyCopies',
+      'bytes',
+      'lines',
+      'commits',
+    ],
   },
 };
 
@@ -82,7 +96,7 @@ export class Scope {
 
   get blast(): object {
     return (this.#blast ??= Object.fromEntries(
-      Object.entries(blastCounts(this.subject.call, this.subject.reading)).map(([name, count]) => [
+      Object.entries(blastCounts(this.subject.call)).map(([name, count]) => [
         name,
         count ?? new Unsure(`the number of ${name} that it reaches is not known`),
       ]),

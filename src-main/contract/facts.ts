@@ -1,0 +1,155 @@
+// What the gate asks the process beside the agent to look at, and what that finds. Every path is absolute.
+
+export interface FilesQuestion {
+  kind: 'files';
+  does: 'delete' | 'replace';
+  path: string;
+  /** The path is a shell's pattern. After a `**` it is `find`'s, which matches a name at any depth. */
+  glob: boolean;
+  /** A folder there goes with all that is in it. */
+  recursive: boolean;
+  /** A link there stands for what it points at. */
+  followsLink: boolean;
+  /** What is copied or moved there, which tells what is replaced if the path is a folder. */
+  sources?: string[];
+}
+
+/** The files of a repository that go back to what it has. With no `paths`, all of them. */
+export interface DiscardQuestion {
+  kind: 'discard';
+  folder: string;
+  paths: string[];
+  /** What is staged goes too. */
+  staged: boolean;
+  /** A branch is moved to this revision: the current one, unless the same call checks out `branch` first. */
+  resetTo?: string;
+  branch?: string;
+}
+
+export interface CleanQuestion {
+  kind: 'clean';
+  folder: string;
+  paths: string[];
+  folders: boolean;
+  ignored: 'kept' | 'too' | 'only';
+  /** Repositories inside it go too. */
+  repositories: boolean;
+  except: string[];
+}
+
+export interface BranchesQuestion {
+  kind: 'branches';
+  folder: string;
+  names: string[];
+}
+
+/** With no `stash`, all of them. */
+export interface StashesQuestion {
+  kind: 'stashes';
+  folder: string;
+  stash?: number;
+}
+
+export interface PushQuestion {
+  kind: 'push';
+  folder: string;
+  remote?: string;
+  refspecs: string[];
+  deletes: boolean;
+  /** The same call changes the branch first, so any of its commits on the remote may be overwritten. */
+  afterRewrite: boolean;
+}
+
+export type LossQuestion =
+  FilesQuestion | DiscardQuestion | CleanQuestion | BranchesQuestion | StashesQuestion | PushQuestion;
+
+/** Content that Git does not have and no build makes again. */
+export interface OnlyCopy {
+  path: string;
+  /** `unversioned` is outside any repository. */
+  state: 'modified' | 'untracked' | 'ignored' | 'unversioned';
+  bytes: number;
+  bornAt: number;
+  modifiedAt: number;
+  /** For a modified file: Git's ID of the version that is left. */
+  base?: string;
+  lines?: { added: number; removed: number };
+  /** Unified, from that version to this one. It is not masked. */
+  diff?: string;
+  /** The gate sets this if the calling agent made all of what would be lost. */
+  own?: boolean;
+}
+
+export interface Commit {
+  id: string;
+  author: string;
+  email: string;
+  subject: string;
+  committedAt: number;
+  own?: boolean;
+}
+
+/** The first of some things, and how many there are. */
+export interface Some<Thing> {
+  first: Thing[];
+  count: number;
+}
+
+export interface OverwrittenBranch {
+  remote: string;
+  branch: string;
+  /** It is the remote's default branch, or is named as those are. */
+  isDefault: boolean;
+  /** Where it stood at the last fetch. Absent if it was not there. */
+  tip?: string;
+  commits: Some<Commit>;
+  /** Every one of them has the author that this repository commits as. */
+  allOwn: boolean;
+  fetchedAt?: number;
+}
+
+export interface Loss {
+  /** All the files that go, whether or not they can be had again. Counted only if some cannot. */
+  files?: { count: number; bytes: number };
+  copies: Some<OnlyCopy> & { bytes: number };
+  /** Those that no branch, tag or remote would have any more. */
+  commits: Some<Commit>;
+  stashes: Some<Commit>;
+  branches: OverwrittenBranch[];
+  /** Counting was cut short. */
+  atLeast?: boolean;
+  /** Why there may be more to it. */
+  unknown?: string;
+}
+
+/** A file that the agent is about to write. How it was before tells later whose changes it holds. */
+export interface VersionQuestion {
+  kind: 'version';
+  path: string;
+}
+
+/** `id` is what Git would call its content. */
+export type Version = { missing: true } | { modifiedAt: number; id?: string };
+
+interface Kinds {
+  version: [VersionQuestion, Version];
+  loss: [LossQuestion, Loss];
+}
+
+export type Question = Kinds[keyof Kinds][0];
+export type Answer = Kinds[keyof Kinds][1];
+export type AnswerTo<Asked extends Question> = {
+  [Kind in keyof Kinds]: Asked extends Kinds[Kind][0] ? Kinds[Kind][1] : never;
+}[keyof Kinds];
+
+/** Answers, each under the JSON of its question. Null is for one that could not be looked at. */
+export type Facts = Record<string, Answer | null>;
+
+export function isAboutLoss(question: Question): question is LossQuestion {
+  return /^(files|discard|clean|branches|stashes|push)$/.test(question.kind);
+}
+
+export function noLoss(): Loss {
+  const none = (): Some<never> => ({ first: [], count: 0 });
+  return { copies: { ...none(), bytes: 0 }, commits: none(), stashes: none(), branches: [] };
+}

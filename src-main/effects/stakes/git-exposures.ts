@@ -1,0 +1,143 @@
+// What to look at before a Git command that discards, drops or overwrites.
+import type { LossQuestion } from '../../contract/facts';
+import { absolutePath } from '../../syntax/paths';
+import type { ActEffect } from '../effect';
+import { asGitCommand } from '../programs/git';
+import { hasOption, operands, optionValues } from '../shell/options';
+import type { Step } from '../shell/step';
+import { SOME_FILES } from '../shell/variables';
+import type { Exposure } from './stake';
+
+const ONLY_READS =
+  /^(status|log|diff|show|rev-parse|rev-list|ls-files|ls-remote|remote|config|grep|blame|describe)$/;
+const CHANGED_FIRST = 'the same call changes the repository first';
+const UNTOLD = 'looking cannot tell what it takes';
+
+interface Command {
+  folder: string;
+  /** After the subcommand. */
+  args: string[];
+  paths: string[];
+  /** The Git commands before it in the same call that may change something, each from its subcommand on. */
+  earlier: string[][];
+}
+
+const isUntold = (word: string): boolean => /[$`]|\{\}/.test(word) || word.includes(SOME_FILES);
+const ran = ({ earlier }: Command, pattern: RegExp): boolean =>
+  earlier.some((words) => pattern.test(words.join(' ')));
+
+function discard(command: Command, staged: boolean, resetTo?: string): LossQuestion | string {
+  const { folder, paths, earlier } = command;
+  if (ran(command, /^(add|rm|stash (pop|apply)|reset (?!.*--hard).*(--soft|[~^]))/)) return CHANGED_FIRST;
+  const switched = earlier.findLast(([verb]) => verb === 'checkout' || verb === 'switch');
+  const isPlain = !switched || (switched.length === 2 && /^\w[\w./-]*$/.test(switched[1]!));
+  if (resetTo !== undefined && (!isPlain || isUntold(resetTo) || ran(command, /^commit/))) {
+    return CHANGED_FIRST;
+  }
+  return {
+    kind: 'discard',
+    folder,
+    paths: paths.some(isUntold) ? [] : paths,
+    staged: staged || ran(command, /^(reset|restore)/),
+    resetTo,
+    branch: resetTo === undefined ? undefined : switched?.[1],
+  };
+}
+
+const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
+  reset: (command) =>
+    discard(
+      command,
+      true,
+      operands(command.args).find((revision) => revision !== 'HEAD'),
+    ),
+  switch: (command) => discard(command, true),
+  rm: (command) => discard(command, true),
+  restore: (command) => discard(command, hasOption(command.args, 'S', 'staged')),
+  // With no revision the files come from the index, so what is staged stays.
+  checkout: (command) =>
+    discard(command, command.paths.length === 0 || operands(command.args).length > command.paths.length),
+  clean({ folder, args, paths, ...command }) {
+    if (
+      ran(
+        { folder, args, paths, ...command },
+        /^(rm|stash (pop|apply)|reset (?!.*--hard)|restore .*(-S|--staged))/,
+      )
+    ) {
+      return CHANGED_FIRST;
+    }
+    const forces =
+      args
+        .filter((arg) => /^-[a-z]+$/i.test(arg))
+        .join('')
+        .split('f').length - 1;
+    return {
+      kind: 'clean',
+      folder,
+      paths: paths.some(isUntold) ? [':/'] : paths,
+      folders: hasOption(args, 'd'),
+      ignored: hasOption(args, 'X') ? 'only' : hasOption(args, 'x') ? 'too' : 'kept',
+      repositories: forces + args.filter((arg) => arg === '--force').length > 1,
+      except: optionValues(args, '-e --exclude'),
+    };
+  },
+  worktree({ folder, args }) {
+    const [, tree = ''] = operands(args);
+    const path = isUntold(tree) ? undefined : absolutePath(tree, folder);
+    // Git also takes the last part of a worktree's path for the worktree.
+    if (path === undefined || !/[\\/]/.test(tree)) return UNTOLD;
+    return { kind: 'files', does: 'delete', path, glob: false, recursive: true, followsLink: true };
+  },
+  branch(command) {
+    const names = operands(command.args);
+    if (ran(command, /^(commit|cherry-pick|am|branch|push .*(-d|:))/)) return CHANGED_FIRST;
+    return names.some(isUntold) || hasOption(command.args, 'r', 'remotes')
+      ? UNTOLD
+      : { kind: 'branches', folder: command.folder, names };
+  },
+  stash(command) {
+    const [action, named = '0'] = operands(command.args);
+    const stash = /^(?:stash@\{)?(\d+)\}?$/.exec(named)?.[1];
+    if (ran(command, /^stash(?! (list|show|apply))/)) return CHANGED_FIRST;
+    if (stash === undefined) return UNTOLD;
+    return { kind: 'stashes', folder: command.folder, stash: action === 'clear' ? undefined : Number(stash) };
+  },
+  push(command) {
+    const { folder, args } = command;
+    const [remote, ...refspecs] = operands(args, '-o --push-option');
+    if (ran(command, /^(fetch|pull)/)) {
+      return 'the same call fetches first, so the remote may have more by then';
+    }
+    if (ran(command, /^(checkout|switch)/) && refspecs.every((ref) => ref.startsWith('HEAD'))) {
+      return CHANGED_FIRST;
+    }
+    if (args.some(isUntold) || hasOption(args, '', 'mirror', 'all', 'branches', 'tags', 'prune', 'repo')) {
+      return UNTOLD;
+    }
+    const deletes = hasOption(args, 'd', 'delete');
+    return { kind: 'push', folder, remote, refspecs, deletes, afterRewrite: ran(command, /^(?!add|push)/) };
+  },
+};
+
+/** `before` are the steps of the same call that come first. */
+export function gitExposures(effect: ActEffect, before: Step[]): Exposure[] {
+  const { step, paths = [] } = effect;
+  const [verb = '', ...args] = step.args;
+  if (step.host !== 'here') return [{ effect, question: 'it runs somewhere else' }];
+  if (!Object.hasOwn(QUESTIONS, verb) || step.isRedirected) return [{ effect, question: UNTOLD }];
+  const earlier = before
+    .map(asGitCommand)
+    .flatMap((one) => (one.name === 'git' && !ONLY_READS.test(one.args[0] ?? 'status') ? [one.args] : []));
+  const atMost =
+    earlier.some(([one]) => /^(stash|commit|merge)$/.test(one!)) ||
+    step.folders.length > 1 ||
+    paths.some(isUntold);
+  return step.folders.map((folder) => ({
+    effect,
+    question:
+      folder === null
+        ? 'where it runs can only be told then'
+        : QUESTIONS[verb]!({ folder, args, paths, earlier }),
+    atMost,
+  }));
+}

@@ -1,0 +1,73 @@
+import type { Call } from '../../contract/calls';
+import { type AnswerTo, noLoss, type Question } from '../../contract/facts';
+import { type Effect, isAct } from '../effect';
+import type { Territory } from '../paths/territory';
+import type { Step } from '../shell/step';
+import { fileExposures } from './file-exposures';
+import { gitExposures } from './git-exposures';
+import type { Stake } from './stake';
+
+/** Past this many, what a call would lose is not looked for. */
+const MAX_QUESTIONS = 200;
+
+/** A call's facts. It notes each question that they do not answer yet. */
+export class Inquiry {
+  readonly #open = new Map<string, Question>();
+
+  constructor(private readonly facts: Call['facts'] = {}) {}
+
+  get unanswered(): Question[] {
+    return [...this.#open.values()];
+  }
+
+  /** Undefined if it has not been looked at, or could not be. */
+  answerTo<Asked extends Question>(question: Asked): AnswerTo<Asked> | undefined {
+    const key = JSON.stringify(question);
+    const answer = this.facts?.[key];
+    if (answer === undefined && this.#open.size + Object.keys(this.facts ?? {}).length < MAX_QUESTIONS) {
+      this.#open.set(key, question);
+    }
+    return (answer ?? undefined) as AnswerTo<Asked> | undefined;
+  }
+}
+
+/** The files of the project that an agent's own tools or commands write, where that is certain. */
+export function filesWritten({ caller }: Call, effects: Effect[], territory: () => Territory): string[] {
+  return effects.flatMap((effect) => {
+    if (
+      effect.kind !== 'write' ||
+      effect.how === 'folder' ||
+      effect.path.host !== 'here' ||
+      effect.path.expands
+    ) {
+      return [];
+    }
+    if (!effect.step && caller.kind !== 'hook') return [];
+    const [landing, other] = territory().landings(effect, effect.path);
+    return landing?.owner === 'project' && !other ? landing.place : [];
+  });
+}
+
+/** What each of a call's effects would lose. */
+export function stakesOf(
+  effects: Effect[],
+  steps: Step[],
+  territory: () => Territory,
+  inquiry: Inquiry,
+): Stake[] {
+  const inGit = effects.filter(isAct).flatMap((act) => {
+    if (!act.kind.startsWith('git-')) return [];
+    const { step, kind } = act;
+    const isThrowaway =
+      step.host === 'here' && step.folders.every((folder) => territory().isThrowaway(folder));
+    if (isThrowaway && kind !== 'git-remote') return [];
+    const position = steps.findIndex(({ command }) => command === step.command);
+    return gitExposures(act, steps.slice(0, Math.max(position, 0)));
+  });
+  return [...fileExposures(effects, territory), ...inGit].map((exposure) => {
+    const { question } = exposure;
+    const found = typeof question === 'string' ? undefined : inquiry.answerTo(question);
+    const unknown = typeof question === 'string' ? question : 'it could not be looked at';
+    return { ...exposure, loss: found ?? { ...noLoss(), unknown } };
+  });
+}

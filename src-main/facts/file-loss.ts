@@ -1,0 +1,153 @@
+// What deleting or replacing some files would lose.
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, parse, relative, sep } from 'node:path';
+import picomatch from 'picomatch';
+import type { FilesQuestion, Loss, Some } from '../contract/facts';
+import { stashesOf, unpushedCommits } from './commits';
+import { noteCopies } from './copies-lost';
+import { Git } from './git';
+import { candidatesAt } from './only-copies';
+import { isAlwaysRebuilt } from './rebuildable';
+import { Budget, entriesOf, filesAt, statsOf } from './walk';
+
+const WILDCARDS = /\*+|[?[]/g;
+/** Each further wildcard multiplies the time that a match can take. */
+const MAX_WILDCARDS = 4;
+const LISTING_MS = 200;
+const COUNTING_MS = 100;
+/** Git reads all of an untracked folder, so past this many files it gets little time. */
+const MANY_FILES = 5000;
+const HURRIED_GIT_MS = 400;
+
+function matcher(pattern: string, dot: boolean): (name: string) => boolean {
+  if ((pattern.match(WILDCARDS)?.length ?? 0) > MAX_WILDCARDS) return () => true;
+  const matches = picomatch(pattern, {
+    dot,
+    nocase: dot,
+    noextglob: true,
+    nobrace: true,
+    nonegate: true,
+    posix: true,
+  });
+  return (name) => matches(name);
+}
+
+function realPath(path: string): string[] {
+  try {
+    return [realpathSync.native(path)];
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) return [];
+    throw error;
+  }
+}
+
+/** What a shell would make of a pattern. One that matches nothing stays as it is. */
+function expanded(pattern: string, budget: Budget): string[] {
+  const { root } = parse(pattern);
+  return pattern
+    .slice(root.length)
+    .split(sep)
+    .reduce(
+      (paths, segment) =>
+        paths.flatMap((path) => {
+          if (!segment.match(WILDCARDS)) return join(path, segment);
+          const [folder] = realPath(path);
+          if (folder === undefined || !statsOf(folder)?.isDirectory()) return [];
+          const matches = matcher(segment, false);
+          const names = Array.from(budget.limit(entriesOf(folder)), ({ name }) => name);
+          return names.filter((name) => name === segment || matches(name)).map((name) => join(path, name));
+        }),
+      [root],
+    );
+}
+
+function resolved(path: string, followsLink: boolean): string[] {
+  const places = followsLink
+    ? realPath(path)
+    : realPath(dirname(path)).map((folder) => join(folder, basename(path)));
+  return places.filter((place) => statsOf(place));
+}
+
+/** The files that copying or moving the sources to a path would replace. */
+function replacedAt(path: string, { sources = [], recursive }: FilesQuestion, budget: Budget): string[] {
+  if (!statsOf(path)?.isDirectory()) return [path];
+  return sources
+    .flatMap((source) =>
+      expanded(source, budget).map((match) => [match, source.endsWith(`${sep}.`)] as const),
+    )
+    .flatMap(([source, isContents]) => {
+      const from = isContents ? source : dirname(source);
+      const files = recursive ? [...budget.limit(filesAt(source))] : [source];
+      return files.map((file) => join(path, relative(from, file)));
+    });
+}
+
+function hasContent(path: string): boolean {
+  const stats = statsOf(path);
+  return stats !== undefined && stats.isFile() && stats.size > 0;
+}
+
+function* filesAtAll(targets: string[]): Generator<string> {
+  for (const target of targets) yield* filesAt(target, (folder) => basename(folder) !== '.git');
+}
+
+function holdsMany(targets: string[]): boolean {
+  let count = 0;
+  for (const _file of filesAtAll(targets)) if (++count > MANY_FILES) return true;
+  return false;
+}
+
+function countFiles(loss: Loss, files: Iterable<string>): void {
+  const budget = new Budget(COUNTING_MS);
+  const all = (loss.files = { count: 0, bytes: 0 });
+  for (const file of budget.limit(files)) {
+    all.count++;
+    all.bytes += statsOf(file)?.size ?? 0;
+  }
+  loss.atLeast ||= budget.isSpent;
+}
+
+function add<Thing>(to: Some<Thing>, { first, count }: Some<Thing>): void {
+  to.first.push(...first);
+  to.count += count;
+}
+
+export function noteRepository(loss: Loss, top: string): true {
+  // A submodule's or a worktree's history is kept elsewhere.
+  if (statsOf(join(top, '.git'))?.isDirectory()) {
+    const git = new Git(top);
+    add(loss.commits, unpushedCommits(git));
+    add(loss.stashes, stashesOf(git));
+  }
+  return true;
+}
+
+export function lookAtFiles(question: FilesQuestion, loss: Loss): void {
+  const { does, glob, recursive, followsLink } = question;
+  const [path, name] = glob ? (question.path.split(`${sep}**${sep}`) as [string, string?]) : [question.path];
+  if (isAlwaysRebuilt(basename(name ?? path))) return;
+  const budget = new Budget(LISTING_MS);
+  const named = (glob ? expanded(path, budget) : [path]).flatMap((match) =>
+    resolved(match, followsLink || !!name),
+  );
+  const targets =
+    does === 'replace'
+      ? named.flatMap((place) => replacedAt(place, question, budget)).filter(hasContent)
+      : named.filter((place) => recursive || name || !statsOf(place)?.isDirectory());
+  loss.atLeast = budget.isSpent;
+  if (budget.isSpent) loss.unknown = 'there are too many files to list';
+  const isNamed = name === undefined ? undefined : matcher(name.split(sep)[0]!, true);
+  const goes = (file: string): boolean =>
+    !isNamed || targets.some((root) => relative(root, file).split(sep).some(isNamed));
+  try {
+    const candidates = candidatesAt(targets, {
+      limitMs: !isNamed && holdsMany(targets) ? HURRIED_GIT_MS : undefined,
+      entersRepository: (top) => !goes(join(top, '.git')) || noteRepository(loss, top),
+    });
+    noteCopies(loss, candidates, false, goes);
+  } catch (error) {
+    if (!isNamed) countFiles(loss, filesAtAll(targets));
+    throw error;
+  }
+  if (loss.copies.count + loss.commits.count > 0 && !isNamed) countFiles(loss, filesAtAll(targets));
+}

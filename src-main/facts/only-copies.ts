@@ -1,0 +1,137 @@
+// Finds, among some files and folders, the content that exists nowhere else.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import type { OnlyCopy } from '../contract/facts';
+import { repositoryAround } from '../effects/paths/repository';
+import { isUnder } from '../syntax/paths';
+import { Git } from './git';
+import { isAlwaysRebuilt, isRebuilt } from './rebuildable';
+import { literally, type StatusEntry, statusOf } from './status';
+import { filesAt, statsOf } from './walk';
+
+const MAX_PATHSPECS = 100;
+
+/** A file that Git does not have as it is. A build may still make it again. */
+export type Candidate = Omit<StatusEntry, 'state'> & Pick<OnlyCopy, 'state'>;
+
+export interface Search {
+  /** How long Git may take. */
+  limitMs?: number;
+  /** Hears of each repository that lies wholly inside what is searched, and may keep the search out of it. */
+  entersRepository?(top: string): boolean;
+}
+
+export function topOf(folder: string): string | undefined {
+  return repositoryAround(folder, (above) => above === dirname(above));
+}
+
+/**
+ * Undefined if a build makes it again, or it is gone, a link or a device. `staged` counts what is staged as well:
+ * deleting a file leaves that in the index.
+ */
+export function onlyCopyOf({ path, state, change }: Candidate, staged: boolean): OnlyCopy | undefined {
+  if (isRebuilt(path, state, false)) return undefined;
+  const stats = statsOf(path);
+  const isStaged = staged && change?.staged;
+  if (!isStaged && (!stats?.isFile() || change?.unstaged === false)) return undefined;
+  const { size: bytes = 0, birthtimeMs: bornAt = 0, mtimeMs: modifiedAt = 0 } = stats ?? {};
+  return { path, state, bytes, bornAt, modifiedAt, base: staged ? change?.inHead : change?.inIndex };
+}
+
+function submodulesOf(top: string): string[] {
+  const list = join(top, '.gitmodules');
+  if (!statsOf(list)?.isFile()) return [];
+  const paths = Array.from(
+    readFileSync(list, 'utf8').matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm),
+    ([, path]) => join(top, path!),
+  );
+  return paths.filter((path) => path !== top && isUnder(path, top) && existsSync(join(path, '.git')));
+}
+
+/** The files at a path of which Git has nothing. `skipped` are paths under it that are dealt with apart. */
+function* untrackedAt(
+  path: string,
+  state: OnlyCopy['state'],
+  search: Search,
+  skipped?: ReadonlySet<string>,
+): Generator<Candidate> {
+  const nested: string[] = [];
+  const enters = (folder: string): boolean => {
+    if (skipped?.has(folder) || isRebuilt(folder, state, true)) return false;
+    return !existsSync(join(folder, '.git')) || !nested.push(folder);
+  };
+  for (const file of filesAt(path, enters)) if (!skipped?.has(file)) yield { path: file, state };
+  for (const top of nested) yield* inWholeRepository(top, search);
+}
+
+function* inWholeRepository(top: string, search: Search): Generator<Candidate> {
+  if (search.entersRepository?.(top) !== false) yield* inRepository(top, [top], search);
+}
+
+/** What Git's entries hold at or under the targets. An entry may be a folder above one. */
+export function* candidatesAmong(
+  entries: StatusEntry[],
+  targets: string[],
+  search: Search,
+  takes: (state: StatusEntry['state']) => boolean = () => true,
+): Generator<Candidate> {
+  const wanted = new Set(targets);
+  // An ignored path inside an untracked folder has an entry of its own.
+  const ignored = new Set(entries.flatMap(({ path, state }) => (state === 'ignored' ? path : [])));
+  for (const entry of entries.filter(({ state }) => takes(state))) {
+    const { path, state } = entry;
+    const isWanted = foldersAbove(path).some((folder) => wanted.has(folder));
+    if (state === 'modified' && isWanted) yield entry;
+    if (state === 'modified') continue;
+    for (const part of isWanted ? [path] : targets.filter((target) => isUnder(target, path))) {
+      const between = foldersAbove(dirname(part)).filter((folder) => isUnder(folder, path));
+      if (between.some((folder) => isRebuilt(folder, state, true))) continue;
+      yield* untrackedAt(part, state, search, state === 'untracked' ? ignored : undefined);
+    }
+  }
+}
+
+/** The path itself first. */
+function foldersAbove(path: string): string[] {
+  return path === dirname(path) ? [path] : [path, ...foldersAbove(dirname(path))];
+}
+
+function* inRepository(top: string, targets: string[], search: Search): Generator<Candidate> {
+  const pathspecs =
+    targets.length > MAX_PATHSPECS ? [] : targets.map((target) => literally(relative(top, target) || '.'));
+  yield* candidatesAmong(
+    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs }),
+    targets,
+    search,
+  );
+  for (const submodule of submodulesOf(top)) {
+    if (targets.some((target) => isUnder(submodule, target))) yield* inWholeRepository(submodule, search);
+  }
+}
+
+/** The files at or under these real, absolute paths that Git does not have as they are. Throws if it cannot tell. */
+export function* candidatesAt(targets: string[], search: Search = {}): Generator<Candidate> {
+  const byRepository = new Map<string, string[]>();
+  const tops = new Map<string, string | undefined>();
+  for (const target of targets) {
+    const folder = dirname(target);
+    if (!tops.has(folder)) tops.set(folder, topOf(folder));
+    const top = tops.get(folder);
+    if (
+      relative(top ?? folder, target)
+        .split(sep)
+        .some(isAlwaysRebuilt)
+    ) {
+      continue;
+    }
+    if (existsSync(join(target, '.git')) && statsOf(target)?.isDirectory()) {
+      yield* inWholeRepository(target, search);
+    } else if (top && target === join(top, '.git')) search.entersRepository?.(top);
+    else if (top && !isUnder(target, join(top, '.git'))) {
+      if (byRepository.get(top)?.push(target) === undefined) byRepository.set(top, [target]);
+    } else if (!isRebuilt(folder, 'unversioned', true)) {
+      yield* untrackedAt(target, 'unversioned', search);
+    }
+  }
+  for (const [top, inside] of byRepository) yield* inRepository(top, inside, search);
+}
