@@ -6,7 +6,7 @@ import type { Foundation } from './gate/foundation';
 import { Gate } from './gate/gate';
 import { migrateGrants } from './gate/judge/grant-migration';
 import { Judge } from './gate/judge/judge';
-import { listenForRelays } from './gate/socket-server';
+import { listenForRelays } from './gate/connections/socket-server';
 import type { DesktopHandlers } from './reviewer/desktop-handlers';
 import { type Invoke, reviewerService } from './reviewer/service';
 import type { Services } from './reviewer/services';
@@ -39,7 +39,7 @@ export interface CoreOptions {
 }
 
 function readTranscripts(gate: Gate): void {
-  gate.handovers.on('watch', ({ peer, message: { tool, body, turn }, toolUseId, isWanted, learn }) => {
+  gate.clientCalls.on('watch', ({ peer, message: { tool, body, turn }, toolUseId, isWanted, learn }) => {
     awaitEnding(peer.transcriptHints, { tool, body, toolUseId, turn }, isWanted).then(
       (ending) => ending && learn(ending),
       // The card then says that the outcome is not known.

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import type { HeldRequest } from '../contract/requests';
 import type { Foundation } from '../gate/foundation';
-import type { Ledger } from '../gate/ledger';
+import type { Ledger } from '../gate/ledger/ledger';
 import type { Collection } from '../store/documents';
 import { inBackground } from './background';
 import { editionOf, seatsAsked } from './seating';

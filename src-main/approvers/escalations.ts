@@ -1,7 +1,7 @@
 import type { HeldRequest } from '../contract/requests';
 import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
-import { isSatisfied } from '../gate/quorum';
+import { isSatisfied } from '../gate/deciding/quorum';
 import { inBackground } from './background';
 
 // Timers stand still while a machine sleeps, so a far time is approached in short steps.

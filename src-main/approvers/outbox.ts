@@ -2,7 +2,7 @@ import { CHANNEL_TITLES, type ChannelName } from '../contract/channels';
 import type { DeliveryView } from '../contract/operations/approvers';
 import type { HeldRequest } from '../contract/requests';
 import type { Foundation } from '../gate/foundation';
-import type { Ledger } from '../gate/ledger';
+import type { Ledger } from '../gate/ledger/ledger';
 import type { Collection } from '../store/documents';
 import { inBackground } from './background';
 import { RateLimited, Undeliverable } from './channels/channel';

@@ -3,7 +3,7 @@ import type { ShownEvidence } from '../contract/evidence';
 import { type HeldRequest, OWNER } from '../contract/requests';
 import { type Foundation, requestLink } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
-import type { Waiter } from '../gate/waiters';
+import type { Waiter } from '../gate/holding/waiters';
 import { inBackground } from './background';
 import type { Codes } from './codes';
 import { argumentLines, oneLine, subjectOf } from './messages';

@@ -7,7 +7,7 @@ import {
   PRIORITIES,
 } from '../contract/channels';
 import { type HeldRequest, seatsOf } from '../contract/requests';
-import { isSatisfied } from '../gate/quorum';
+import { isSatisfied } from '../gate/deciding/quorum';
 
 /** The seats whose approval a request still waits for. */
 export function seatsAsked(config: ApproverConfig, { state, asks, approvals }: HeldRequest): string[] {

@@ -65,7 +65,7 @@ function inOrder(cautions: Caution[]): Caution[] {
 
 async function cautionsFor(gate: Gate, request: HeldRequest, ofArguments: Caution[]): Promise<Caution[]> {
   if (request.state !== 'pending') return [];
-  const ofPreview = request.terms.preview ? cautionsOfPreview(await gate.priors.stored(request.id)) : [];
+  const ofPreview = request.terms.preview ? cautionsOfPreview(await gate.priorStore.stored(request.id)) : [];
   return inOrder([...ofArguments, ...cautionsOfRequest(request), ...ofPreview]);
 }
 

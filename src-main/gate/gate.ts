@@ -4,32 +4,32 @@ import { MAX_CONNECTIONS } from '../contract/limits';
 import { messageOf, Refusal } from '../contract/refusal';
 import type { AgentPresence, HeldRequest } from '../contract/requests';
 import { maskText } from '../evidence/masks';
-import { statusFaultText } from './agent-text';
-import { Agents } from './agents';
-import { Authorship } from './authorship';
-import { Brakes } from './brakes';
-import { Deadlines } from './deadlines';
-import { Decisions } from './decisions';
-import { Dispatcher } from './dispatcher';
-import { Drafts } from './drafts';
-import { FactFinder } from './fact-finder';
+import { statusFaultText } from './replies/agent-text';
+import { Agents } from './connections/agents';
+import { Authorship } from './intake/authorship';
+import { Brakes } from './deciding/brakes';
+import { Deadlines } from './holding/deadlines';
+import { Decisions } from './deciding/decisions';
+import { Dispatcher } from './dispatching/dispatcher';
+import { Drafts } from './deciding/drafts';
+import { FactFinder } from './intake/fact-finder';
 import type { Foundation } from './foundation';
-import { Handovers } from './handovers';
+import { ClientCalls } from './dispatching/client-calls';
 import { callerFrom } from './identity';
-import { Intake } from './intake';
+import { Intake } from './intake/intake';
 import type { Judge } from './judge/judge';
-import { Ledger } from './ledger';
+import { Ledger } from './ledger/ledger';
 import type { GateParts } from './parts';
-import { Peer } from './peer';
-import { Priors } from './priors';
-import { Prompts } from './prompts';
-import { Reissues } from './reissues';
-import { reopenCopies } from './restores';
-import { Retries } from './retries';
-import { Runs } from './runs';
-import { followTwins } from './twins';
-import { UnheldLog } from './unheld-log';
-import { Waiters } from './waiters';
+import { Peer } from './connections/peer';
+import { PriorStore } from './holding/prior-store';
+import { Prompts } from './holding/prompts';
+import { AskAgain } from './holding/ask-again';
+import { reopenCopies } from './ledger/copied-home';
+import { Retries } from './intake/retries';
+import { InFlight } from './dispatching/in-flight';
+import { followTwins } from './holding/twins';
+import { UnheldLog } from './intake/unheld-log';
+import { Waiters } from './holding/waiters';
 
 /** The gate's end of one relay's or hook's line. */
 export interface GatePort {
@@ -42,16 +42,16 @@ export class Gate {
   readonly ledger: Ledger;
   readonly waiters: Waiters;
   readonly intake: Intake;
-  readonly handovers: Handovers;
+  readonly clientCalls: ClientCalls;
   readonly decisions: Decisions;
   readonly drafts: Drafts;
   readonly prompts: Prompts;
-  readonly reissues: Reissues;
+  readonly askAgain: AskAgain;
   readonly agents: Agents;
   readonly brakes: Brakes;
-  readonly priors: Priors;
+  readonly priorStore: PriorStore;
   readonly #parts: GateParts;
-  readonly #runs: Runs;
+  readonly #inFlight: InFlight;
   readonly #dispatcher: Dispatcher;
   readonly #retries: Retries;
   readonly #log: UnheldLog;
@@ -61,10 +61,10 @@ export class Gate {
     const ledger = (this.ledger = new Ledger(foundation));
     const peers = new Set<Peer>();
     const deadlines = new Deadlines(foundation, ledger);
-    const reissues = (this.reissues = new Reissues(foundation, ledger, peers));
-    const waiters = (this.waiters = new Waiters(foundation, ledger, reissues));
+    const askAgain = (this.askAgain = new AskAgain(foundation, ledger, peers));
+    const waiters = (this.waiters = new Waiters(foundation, ledger, askAgain));
     const brakes = (this.brakes = new Brakes(foundation, ledger));
-    const priors = (this.priors = new Priors(foundation, ledger));
+    const priorStore = (this.priorStore = new PriorStore(foundation, ledger));
     const authorship = new Authorship(foundation.clock);
     this.#parts = {
       ...foundation,
@@ -72,9 +72,9 @@ export class Gate {
       ledger,
       deadlines,
       waiters,
-      reissues,
+      askAgain,
       brakes,
-      priors,
+      priorStore,
       authorship,
       finder: new FactFinder(ledger, authorship),
       peers,
@@ -82,13 +82,13 @@ export class Gate {
     this.agents = new Agents(this.#parts);
     this.prompts = new Prompts(ledger, waiters);
     this.#log = new UnheldLog(foundation.store.audit);
-    this.#runs = new Runs(this.#parts);
+    this.#inFlight = new InFlight(this.#parts);
     this.drafts = new Drafts(this.#parts);
-    this.decisions = new Decisions(this.#parts, this.#runs, this.drafts);
-    this.#dispatcher = new Dispatcher(this.#parts, this.#runs);
-    this.#retries = new Retries(this.#parts, this.#dispatcher, this.#runs, this.prompts);
-    this.handovers = new Handovers(ledger, waiters, this.#log);
-    this.intake = new Intake(this.#parts, this.#retries, this.#log, this.handovers);
+    this.decisions = new Decisions(this.#parts, this.#inFlight, this.drafts);
+    this.#dispatcher = new Dispatcher(this.#parts, this.#inFlight);
+    this.#retries = new Retries(this.#parts, this.#dispatcher, this.#inFlight, this.prompts);
+    this.clientCalls = new ClientCalls(ledger, waiters, this.#log);
+    this.intake = new Intake(this.#parts, this.#retries, this.#log, this.clientCalls);
     followTwins(ledger);
   }
 
@@ -99,8 +99,8 @@ export class Gate {
       await reopenCopies(foundation, gate.ledger);
       await gate.#parts.deadlines.start();
     });
-    gate.reissues.start();
-    gate.#runs.start();
+    gate.askAgain.start();
+    gate.#inFlight.start();
     return gate;
   }
 
@@ -145,7 +145,7 @@ export class Gate {
     await this.ledger.close();
     this.#parts.deadlines.close();
     this.waiters.close();
-    this.#runs.close();
+    this.#inFlight.close();
   }
 
   #receive(peer: Peer, message: ToGate): void {
@@ -185,12 +185,12 @@ export class Gate {
       case 'delivered':
         return ledger.persist(() => this.#retries.delivered(peer, message.request));
       case 'report':
-        return ledger.persist(() => this.#runs.report(peer, message));
+        return ledger.persist(() => this.#inFlight.report(peer, message));
       case 'ended':
         this.#parts.authorship.ended(peer.caller.connection, message.toolUseId ?? message.tool);
-        return this.handovers.ended(peer, message);
+        return this.clientCalls.ended(peer, message);
       case 'interrupted':
-        return this.handovers.interrupted(peer, message.turn);
+        return this.clientCalls.interrupted(peer, message.turn);
       case 'answered':
         return this.prompts.answered(peer, message.state, message.answer);
       case 'fetched':
@@ -202,7 +202,7 @@ export class Gate {
 
   #catchUp(peer: Peer, running: string[]): void {
     peer.ready = true;
-    this.#runs.reclaim(peer, running);
+    this.#inFlight.reclaim(peer, running);
     for (const { id } of this.#requestsOf(peer)) this.#dispatcher.attempt(id);
     this.#announce(peer);
   }
@@ -215,7 +215,7 @@ export class Gate {
     this.ledger.persist(async () => {
       for (const waiter of this.waiters.forPeer(peer)) this.waiters.remove(waiter);
       this.#announce(peer);
-      await this.#runs.disconnected(peer);
+      await this.#inFlight.disconnected(peer);
     });
   }
 

@@ -1,14 +1,14 @@
-import type { Authorship } from './authorship';
-import type { Brakes } from './brakes';
-import type { Deadlines } from './deadlines';
-import type { FactFinder } from './fact-finder';
+import type { Authorship } from './intake/authorship';
+import type { Brakes } from './deciding/brakes';
+import type { Deadlines } from './holding/deadlines';
+import type { FactFinder } from './intake/fact-finder';
 import type { Foundation } from './foundation';
 import type { Judge } from './judge/judge';
-import type { Ledger } from './ledger';
-import type { Peer } from './peer';
-import type { Priors } from './priors';
-import type { Reissues } from './reissues';
-import type { Waiters } from './waiters';
+import type { Ledger } from './ledger/ledger';
+import type { Peer } from './connections/peer';
+import type { PriorStore } from './holding/prior-store';
+import type { AskAgain } from './holding/ask-again';
+import type { Waiters } from './holding/waiters';
 
 /** What the steps of a call's life share: intake, holding, deciding and dispatch. */
 export interface GateParts extends Foundation {
@@ -16,9 +16,9 @@ export interface GateParts extends Foundation {
   ledger: Ledger;
   deadlines: Deadlines;
   waiters: Waiters;
-  reissues: Reissues;
+  askAgain: AskAgain;
   brakes: Brakes;
-  priors: Priors;
+  priorStore: PriorStore;
   authorship: Authorship;
   finder: FactFinder;
   peers: Set<Peer>;

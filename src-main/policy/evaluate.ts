@@ -15,7 +15,7 @@ import type { RuleSet } from './rule-set';
 import type { Subject } from './subject';
 
 /** What is known beyond the call itself. */
-export interface Standing {
+export interface Context {
   now: number;
   definition: DefinitionState;
   clientAsks?: boolean;
@@ -31,7 +31,7 @@ export interface Cause<Spec> extends Pick<Ask, 'rule' | 'source' | 'reason' | 'r
 }
 
 /** A call is denied if there is a `denial`, held if there are `causes`, and runs otherwise. */
-export interface Ruling<Spec> {
+export interface Evaluation<Spec> {
   denial?: { rule: string; reason: string };
   causes: Cause<Spec>[];
   /** The rules that matched, in order. */
@@ -58,21 +58,21 @@ function unjudged(what: string, doubt: unknown): string {
 function applyLimits<Spec extends RuleSpec>(
   spec: Spec,
   scope: Scope,
-  standing: Standing,
-  ruling: Ruling<Spec>,
+  context: Context,
+  evaluation: Evaluation<Spec>,
 ): void {
   const rule = `limit:${spec.name}`;
   for (const limit of spec.limit ?? []) {
     const charge = chargeFor(spec.name, limit, scope);
     const unsure = charge instanceof Unsure;
-    if (!unsure && !ruling.charges.some(({ key }) => key === charge.key)) ruling.charges.push(charge);
+    if (!unsure && !evaluation.charges.some(({ key }) => key === charge.key)) evaluation.charges.push(charge);
     const reason = unsure
       ? unjudged('Its limit', charge)
-      : excess(limit, charge, standing.tallies.get(charge.key), standing.now);
+      : excess(limit, charge, context.tallies.get(charge.key), context.now);
     if (reason === undefined) continue;
-    if (!unsure && limit.over === 'deny') ruling.denial ??= { rule, reason };
-    else if (!ruling.causes.some((cause) => cause.rule === rule)) {
-      ruling.causes.push({ rule, source: 'limit', reason, spec });
+    if (!unsure && limit.over === 'deny') evaluation.denial ??= { rule, reason };
+    else if (!evaluation.causes.some((cause) => cause.rule === rule)) {
+      evaluation.causes.push({ rule, source: 'limit', reason, spec });
     }
   }
 }
@@ -80,35 +80,35 @@ function applyLimits<Spec extends RuleSpec>(
 function applyRule<Spec extends RuleSpec>(
   rule: Rule<Spec>,
   scope: Scope,
-  standing: Standing,
-  ruling: Ruling<Spec>,
+  context: Context,
+  evaluation: Evaluation<Spec>,
 ): void {
   const { spec } = rule;
   const answer = answerOf(rule, scope);
   if (answer === false || (answer !== true && spec.verdict === 'allow')) return;
   const cause = { rule: spec.name, source: 'rule', spec } as const;
-  if (answer !== true) ruling.causes.push({ ...cause, reason: unjudged('This rule', answer) });
+  if (answer !== true) evaluation.causes.push({ ...cause, reason: unjudged('This rule', answer) });
   else if (spec.verdict === 'deny') {
-    ruling.denial ??= { rule: spec.name, reason: spec.reason ?? 'A rule denies it.' };
+    evaluation.denial ??= { rule: spec.name, reason: spec.reason ?? 'A rule denies it.' };
   } else if (spec.verdict === 'ask') {
     // A grant was given for the rule as it read then.
     const targets: Target[] = [{ kind: 'rule', when: spec.when }];
-    ruling.causes.push({ ...cause, reason: spec.reason ?? 'A rule asks for this call.', targets });
+    evaluation.causes.push({ ...cause, reason: spec.reason ?? 'A rule asks for this call.', targets });
   }
-  if (answer === true) ruling.matched.push(spec);
-  if (spec.limit) applyLimits(spec, scope, standing, ruling);
+  if (answer === true) evaluation.matched.push(spec);
+  if (spec.limit) applyLimits(spec, scope, context, evaluation);
 }
 
 function applyInherited<Spec extends RuleSpec>(
   rule: Rule<Spec>,
   scope: Scope,
-  standing: Standing,
-  ruling: Ruling<Spec>,
+  context: Context,
+  evaluation: Evaluation<Spec>,
 ): void {
   const { spec } = rule;
-  if (ruling.matched.includes(spec) || ruling.causes.some((cause) => cause.spec === spec)) return;
-  if (spec.verdict !== 'allow') applyRule(rule, scope, standing, ruling);
-  else if (answerOf(rule, scope) === true) applyLimits(spec, scope, standing, ruling);
+  if (evaluation.matched.includes(spec) || evaluation.causes.some((cause) => cause.spec === spec)) return;
+  if (spec.verdict !== 'allow') applyRule(rule, scope, context, evaluation);
+  else if (answerOf(rule, scope) === true) applyLimits(spec, scope, context, evaluation);
 }
 
 function builtInCause(builtIn: BuiltInRule, subject: Subject): Cause<never> | undefined {
@@ -131,7 +131,7 @@ function builtInCauses(builtIns: BuiltInRule[], subject: Subject): (Cause<never>
   ];
 }
 
-function followUpCause(subject: Subject, { rejections, now }: Standing): Cause<never> | undefined {
+function followUpCause(subject: Subject, { rejections, now }: Context): Cause<never> | undefined {
   for (const rejection of rejections.values()) {
     if (!follows(subject, rejection, now)) continue;
     const reason = `It reaches for the same thing as a call to ${rejection.tool} that was rejected.`;
@@ -150,7 +150,7 @@ function definitionCause(state: DefinitionState): Cause<never> | undefined {
 }
 
 /** What holds a call on which no rule has spoken. */
-function fallbackCause({ call, tier }: Subject, { clientAsks }: Standing): Cause<never> | undefined {
+function fallbackCause({ call, tier }: Subject, { clientAsks }: Context): Cause<never> | undefined {
   if (call.caller.kind === 'hook') {
     if (!clientAsks) return undefined;
     return {
@@ -173,28 +173,28 @@ function fallbackCause({ call, tier }: Subject, { clientAsks }: Standing): Cause
 export function evaluate<Spec extends RuleSpec>(
   rules: RuleSet<Spec>,
   scope: Scope,
-  standing: Standing,
-): Ruling<Spec> {
+  context: Context,
+): Evaluation<Spec> {
   const { subject } = scope;
   const { caller, tool } = subject.call;
-  const ruling: Ruling<Spec> = { denial: undefined, causes: [], matched: [], charges: [] };
+  const evaluation: Evaluation<Spec> = { denial: undefined, causes: [], matched: [], charges: [] };
   if (tool.length > MAX_TOOL_NAME) {
     return {
-      ...ruling,
+      ...evaluation,
       denial: { rule: 'unreadable', reason: `The tool's name is over ${MAX_TOOL_NAME} characters long.` },
     };
   }
   for (const rule of rules.for(caller.server, tool)) {
-    if (rule.under) applyInherited(rule, scopeFor(rule, scope), standing, ruling);
-    else applyRule(rule, scope, standing, ruling);
+    if (rule.under) applyInherited(rule, scopeFor(rule, scope), context, evaluation);
+    else applyRule(rule, scope, context, evaluation);
   }
-  if (ruling.denial) return ruling;
+  if (evaluation.denial) return evaluation;
 
-  const add = (cause: Cause<never> | undefined): unknown => cause && ruling.causes.push(cause);
-  const undecided = ruling.matched.length === 0 && ruling.causes.length === 0;
+  const add = (cause: Cause<never> | undefined): unknown => cause && evaluation.causes.push(cause);
+  const undecided = evaluation.matched.length === 0 && evaluation.causes.length === 0;
   builtInCauses(rules.builtIns, subject).forEach(add);
-  add(definitionCause(standing.definition));
-  if (standing.rejections.size > 0) add(followUpCause(subject, standing));
-  if (undecided) add(fallbackCause(subject, standing));
-  return ruling;
+  add(definitionCause(context.definition));
+  if (context.rejections.size > 0) add(followUpCause(subject, context));
+  if (undecided) add(fallbackCause(subject, context));
+  return evaluation;
 }

@@ -14,7 +14,7 @@ import { schemaProblems } from '../evidence/schema-errors';
 import { valueChanges } from '../evidence/value-changes';
 import { valueView } from '../evidence/value-views';
 import { clip } from '../evidence/wording';
-import type { ExaminedEdit } from '../gate/drafts';
+import type { ExaminedEdit } from '../gate/deciding/drafts';
 import { previousCall } from './card-previous';
 import { argumentsOf, type CardSources, previewedState } from './card-sources';
 import type { Services } from './services';
@@ -93,7 +93,7 @@ export async function evidenceFor(
   // A decision makes the card fetch again, just as the call is being sent. Its evidence has not changed.
   const known = shownCards.get(`${request.id} ${reviewer.seat}`)?.evidence;
   if (request.state !== 'pending' && known?.hash === request.hash && known.prior !== 'loading') return known;
-  const isCapturing = services.gate.priors.isCapturing(request.id);
+  const isCapturing = services.gate.priorStore.isCapturing(request.id);
   const { hash, schemaErrors } = request;
   const version = { call, hash, schemaErrors, prior: await sources.prior(request) };
   const evidence = await evidenceOf(services, request, version, await sources.blast(request), reviewer);

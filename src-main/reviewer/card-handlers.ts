@@ -10,7 +10,7 @@ import { pathLabel } from '../evidence/json-values';
 import { maskJsonText, maskText } from '../evidence/masks';
 import { type Listing, listingOf } from '../evidence/pages';
 import { valueView } from '../evidence/value-views';
-import { callEntry } from '../gate/log-entries';
+import { callEntry } from '../gate/ledger/log-entries';
 import { parseExact, stringifyExact } from '../syntax/exact-json';
 import { draftOf, examined } from './card-draft';
 import { evidenceFor, noteShown } from './card-evidence';

@@ -49,7 +49,7 @@ export class CardSources {
   }
 
   prior({ id }: HeldRequest): Promise<Prior> {
-    return this.services.gate.priors.stored(id);
+    return this.services.gate.priorStore.stored(id);
   }
 
   async result({ id, state }: HeldRequest): Promise<{ isError: boolean; value: Json } | undefined> {

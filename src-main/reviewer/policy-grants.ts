@@ -33,9 +33,9 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
     const { project } = call.caller;
     const policy = judge.policyFor(call.caller);
     const clientAsks = request.asks.some(({ source }) => source === 'client');
-    const { ruling, scope } = policy.hear(call, { withoutGrants: true, clientAsks }, clock.wall());
+    const { evaluation, scope } = policy.assess(call, { withoutGrants: true, clientAsks }, clock.wall());
     // Only the asks that the card showed, and only while this seat could answer them alone.
-    const lifts = ruling.causes
+    const lifts = evaluation.causes
       .filter(
         (cause) =>
           request.asks.some(({ rule }) => rule === cause.rule) && policy.mayLift(cause, seat, project),

@@ -40,7 +40,7 @@ export function requestHandlers(services: Services): Handlers<typeof requestOper
     },
     async 'requests.reissue'({ id }, reviewer) {
       await visibleRequest(services, id, reviewer);
-      return { prompt: await gate.reissues.ask(id, reviewer) };
+      return { prompt: await gate.askAgain.ask(id, reviewer) };
     },
   };
 }

@@ -5,7 +5,7 @@ import { Refusal } from '../contract/refusal';
 import { OWNER } from '../contract/requests';
 import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
-import { listenPrivately } from '../gate/socket-server';
+import { listenPrivately } from '../gate/connections/socket-server';
 import { secretsOf } from '../system/secrets';
 import { serveConnector } from './connector-socket';
 import { RegisteredServer } from './registered-server';

@@ -41,7 +41,7 @@ export function judging(config, tiers = {}, home = '/holdpoint') {
   return (tool, args = {}, caller = {}) => {
     const text = typeof args === 'string' ? args : JSON.stringify(args);
     const definition = caller.kind === 'hook' ? undefined : definitions.find(({ name }) => name === tool);
-    return policy.hear(
+    return policy.assess(
       lookedAtHere({
         caller: { ...CALLER, ...caller },
         tool,

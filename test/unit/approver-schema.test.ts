@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { oneLine } from '../../src-main/approvers/messages';
 import { approverFaults, presentationFor, seatsFor } from '../../src-main/config/approver-schema';
 import { configSchema } from '../../src-main/config/schema';
-import { handedOver } from '../../src-main/gate/quorum';
+import { handedOver } from '../../src-main/gate/deciding/quorum';
 import { holds } from '../support/properties';
 
 const rule = (keys) => `seats: { a: {}, b: {} }\nrules: [{ name: r, tools: s/t, verdict: ask, ${keys} }]`;

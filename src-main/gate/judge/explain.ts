@@ -7,7 +7,7 @@ import { knownDefinition } from '../../policy/catalog';
 import { answerOf } from '../../policy/evaluate';
 import { scopeFor } from '../../policy/other-names';
 import { parseExactObject } from '../../syntax/exact-json';
-import type { Hearing, Policy, Records } from './policy';
+import type { Assessment, Policy, Records } from './policy';
 
 export interface DescribedCall {
   server: string;
@@ -41,13 +41,13 @@ export function imaginedCall(described: DescribedCall, { catalogs }: Records): C
   }
 }
 
-function reasonsOf({ verdict, ruling, scope }: Hearing): Explanation['reasons'] {
+function reasonsOf({ verdict, evaluation, scope }: Assessment): Explanation['reasons'] {
   if (verdict.outcome === 'held') return verdict.asks.map(({ rule, reason }) => ({ rule, reason }));
   if (verdict.outcome === 'auto_denied') return [{ rule: verdict.rule, reason: verdict.reason }];
   const { tier } = scope.subject;
   const reason =
     verdict.outcome === 'auto_approved'
-      ? (ruling.matched[0]?.reason ?? 'This rule allows it, and none is stricter.')
+      ? (evaluation.matched[0]?.reason ?? 'This rule allows it, and none is stricter.')
       : tier
         ? `No rule matches, and its tier is ${tier}.`
         : "No rule matches, so the client's own permissions decide.";
@@ -55,8 +55,8 @@ function reasonsOf({ verdict, ruling, scope }: Hearing): Explanation['reasons'] 
 }
 
 export function explain(policy: Policy, call: Call, now: number): Explanation {
-  const hearing = policy.hear(lookedAtHere(call), { withoutGrants: true }, now);
-  const { verdict, scope } = hearing;
+  const assessment = policy.assess(lookedAtHere(call), { withoutGrants: true }, now);
+  const { verdict, scope } = assessment;
   const rules = policy.rules
     .for(call.caller.server, call.tool)
     .filter(({ under, spec }) => !under || spec.verdict !== 'allow')
@@ -70,7 +70,7 @@ export function explain(policy: Policy, call: Call, now: number): Explanation {
   return {
     outcome: verdict.outcome,
     rule: verdict.rule,
-    reasons: reasonsOf(hearing),
+    reasons: reasonsOf(assessment),
     rules,
     tier: scope.subject.tier,
   };

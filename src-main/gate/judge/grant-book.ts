@@ -4,7 +4,7 @@ import type { Grant, GrantSpan } from '../../contract/policy';
 import { isLive } from '../../policy/grants';
 import type { AuditEntry } from '../../store/audit-log';
 import type { Foundation } from '../foundation';
-import { callEntry } from '../log-entries';
+import { callEntry } from '../ledger/log-entries';
 import { SavedMap } from './saved-map';
 
 /** Nothing says when a hook's session or a token's use has ended, so a connection's grant lasts a day. */

@@ -13,7 +13,7 @@ import { SavedMap } from './saved-map';
 
 const MAX_REJECTIONS = 20;
 
-/** Puts calls to the policy, and keeps the standing state that it needs: tiers, pins, grants and limits. */
+/** Puts calls to the policy, and keeps the stored state that it needs: tiers, pins, grants and limits. */
 export class Judge {
   readonly pins: Pins;
   readonly grants: GrantBook;
@@ -62,22 +62,22 @@ export class Judge {
   judge(call: Call, circumstances: Circumstances): Verdict {
     const now = this.foundation.clock.wall();
     if (this.#rejections.held.size > 0) this.#forgetOldRejections(now);
-    const { verdict, ruling, grants } = this.policyFor(call.caller).hear(call, circumstances, now);
+    const { verdict, evaluation, grants } = this.policyFor(call.caller).assess(call, circumstances, now);
     if (verdict.outcome === 'held' || verdict.outcome === 'auto_denied') return verdict;
     for (const grant of grants) this.grants.count(grant, now);
-    if (ruling.charges.length > 0) verdict.recorded = this.#limits.charge(ruling.charges, now);
+    if (evaluation.charges.length > 0) verdict.recorded = this.#limits.charge(evaluation.charges, now);
     return verdict;
   }
 
   /** Judges without counting anything: for an edit, and again just before dispatch. */
   review(call: Call, circumstances: Circumstances): Verdict {
-    return this.policyFor(call.caller).hear(call, circumstances, this.foundation.clock.wall()).verdict;
+    return this.policyFor(call.caller).assess(call, circumstances, this.foundation.clock.wall()).verdict;
   }
 
   /** A held call is about to leave. Resolves once what it uses of any limit is on disk. */
   async dispatching(call: Call): Promise<void> {
     const now = this.foundation.clock.wall();
-    const { denial, causes, charges } = this.policyFor(call.caller).hear(call, {}, now).ruling;
+    const { denial, causes, charges } = this.policyFor(call.caller).assess(call, {}, now).evaluation;
     // Another call took the last of a limit since the check. The next attempt finds it denied.
     if (denial) throw new Error(denial.reason);
     const overruled = causes.find(({ rule }) => rule === FOLLOW_UP_RULE)?.related;

@@ -7,7 +7,7 @@ import { seatsOf } from '../../contract/requests';
 import type { Ask, HoldTerms, Tier, Verdict } from '../../contract/verdict';
 import { type Catalog, hashOf, knownDefinition, stateOf } from '../../policy/catalog';
 import { Scope } from '../../policy/conditions/variables';
-import { type Cause, DEFAULT_RULE, evaluate, type Ruling } from '../../policy/evaluate';
+import { type Cause, DEFAULT_RULE, evaluate, type Evaluation } from '../../policy/evaluate';
 import type { Rejection } from '../../policy/follow-ups';
 import { covers } from '../../policy/grants';
 import { lifts } from '../../policy/lifts';
@@ -24,7 +24,7 @@ export interface Circumstances {
   clientAsks?: boolean;
 }
 
-/** The standing state, by the kind of document that keeps each part. */
+/** The stored state, by the kind of document that keeps each part. */
 export interface Records {
   catalogs: ReadonlyMap<string, Catalog>;
   grants: ReadonlyMap<string, Grant>;
@@ -32,9 +32,9 @@ export interface Records {
   rejections: ReadonlyMap<string, Rejection>;
 }
 
-export interface Hearing {
+export interface Assessment {
   verdict: Verdict;
-  ruling: Ruling<ConfigRule>;
+  evaluation: Evaluation<ConfigRule>;
   scope: Scope;
   /** The grants that lifted an ask. */
   grants: Grant[];
@@ -65,29 +65,29 @@ export class Policy {
     return new Subject(call, this.home, version?.tier);
   }
 
-  hear(call: Call, { withoutGrants, clientAsks }: Circumstances, now: number): Hearing {
+  assess(call: Call, { withoutGrants, clientAsks }: Circumstances, now: number): Assessment {
     const { tallies, rejections } = this.records;
     const scope = new Scope(this.subjectOf(call));
     const definition = call.definition ? stateOf(this.#catalogOf(call), call.definition) : 'pinned';
-    const ruling = evaluate(this.rules, scope, { now, definition, clientAsks, tallies, rejections });
-    const isPlainRead = call.tool === RESOURCE_READ && ruling.causes.length === 0;
-    if (this.status === 'none' && !isPlainRead) ruling.causes = [NO_POLICY];
+    const evaluation = evaluate(this.rules, scope, { now, definition, clientAsks, tallies, rejections });
+    const isPlainRead = call.tool === RESOURCE_READ && evaluation.causes.length === 0;
+    if (this.status === 'none' && !isPlainRead) evaluation.causes = [NO_POLICY];
     const grants: Grant[] = [];
     const open = withoutGrants
-      ? ruling.causes
-      : ruling.causes.filter((cause) => {
+      ? evaluation.causes
+      : evaluation.causes.filter((cause) => {
           const grant = this.#grantFor(cause, scope, now);
           if (grant && !grants.includes(grant)) grants.push(grant);
           return !grant;
         });
-    return { verdict: this.#verdict(ruling, open, grants, scope, now), ruling, scope, grants };
+    return { verdict: this.#verdict(evaluation, open, grants, scope, now), evaluation, scope, grants };
   }
 
   /** The preview for an edit. The rules that held the request still count, whether or not they match it. */
   previewOfEdit(call: Call, asks: Ask[], now: number): HoldTerms['preview'] {
-    const { ruling, scope } = this.hear(call, {}, now);
+    const { evaluation, scope } = this.assess(call, {}, now);
     const holders = this.config.rules.filter(({ name }) => asks.some(({ rule }) => rule === name));
-    return this.#preview(ruling, scope, now, holders);
+    return this.#preview(evaluation, scope, now, holders);
   }
 
   /** Whether this seat could approve the ask alone, and so may say not to ask again. */
@@ -109,25 +109,25 @@ export class Policy {
   }
 
   #verdict(
-    ruling: Ruling<ConfigRule>,
+    evaluation: Evaluation<ConfigRule>,
     open: Cause<ConfigRule>[],
     grants: Grant[],
     scope: Scope,
     now: number,
   ): Verdict {
     const { call, tier } = scope.subject;
-    if (ruling.denial) return { outcome: 'auto_denied', ...ruling.denial };
+    if (evaluation.denial) return { outcome: 'auto_denied', ...evaluation.denial };
     if (open.length > 0) {
-      return holdVerdict(this.config, open, call.caller.project, this.#preview(ruling, scope, now));
+      return holdVerdict(this.config, open, call.caller.project, this.#preview(evaluation, scope, now));
     }
-    const rule = grants[0] ? `grant:${grants[0].id}` : ruling.matched[0]?.name;
+    const rule = grants[0] ? `grant:${grants[0].id}` : evaluation.matched[0]?.name;
     if (rule !== undefined) return { outcome: 'auto_approved', rule };
     if (call.tool === RESOURCE_READ) return { outcome: 'ran', rule: 'resource' };
     return { outcome: 'ran', rule: tier ? `tier:${tier}` : DEFAULT_RULE };
   }
 
   #preview(
-    { matched, causes }: Ruling<ConfigRule>,
+    { matched, causes }: Evaluation<ConfigRule>,
     scope: Scope,
     now: number,
     others: ConfigRule[] = [],

@@ -11,7 +11,7 @@ import { lifts } from '../../policy/lifts';
 import { type Tally, withCharge } from '../../policy/limits';
 import type { Database } from '../../store/database';
 import { imaginedCall } from './explain';
-import { type Hearing, Policy, type Records } from './policy';
+import { type Assessment, Policy, type Records } from './policy';
 
 interface Row {
   seq: number;
@@ -57,22 +57,22 @@ class Rerun {
     );
   }
 
-  hear(call: Call, { at, rule }: Row): Hearing {
-    const hearing = this.#policy.hear(call, { withoutGrants: true, clientAsks: rule === 'client' }, at);
-    if (hearing.verdict.outcome !== 'held' && !hearing.ruling.denial) {
-      for (const charge of hearing.ruling.charges) {
+  assess(call: Call, { at, rule }: Row): Assessment {
+    const assessment = this.#policy.assess(call, { withoutGrants: true, clientAsks: rule === 'client' }, at);
+    if (assessment.verdict.outcome !== 'held' && !assessment.evaluation.denial) {
+      for (const charge of assessment.evaluation.charges) {
         this.#tallies.set(charge.key, withCharge(this.#tallies.get(charge.key), charge, at));
       }
     }
-    return hearing;
+    return assessment;
   }
 }
 
 /** What a grant lifted, or a changed definition or a loss held, is taken to go the same way again. */
 function outcomeOf(
-  { verdict, ruling }: Hearing,
+  { verdict, evaluation }: Assessment,
   row: Row,
-  inForce: Hearing,
+  inForce: Assessment,
   byFacts: string[],
 ): ReplayedCall['after'] {
   const recorded = { outcome: row.kind, rule: row.rule };
@@ -80,8 +80,8 @@ function outcomeOf(
   if (row.rule === DEFINITION_RULE || row.rule === FOLLOW_UP_RULE || byFacts.includes(row.rule)) {
     return recorded;
   }
-  const lifted = inForce.ruling.causes.map(({ rule, targets = [] }) => ({ rule, targets }));
-  const granted = row.rule.startsWith('grant:') && ruling.causes.every((cause) => lifts(lifted, cause));
+  const lifted = inForce.evaluation.causes.map(({ rule, targets = [] }) => ({ rule, targets }));
+  const granted = row.rule.startsWith('grant:') && evaluation.causes.every((cause) => lifts(lifted, cause));
   return granted ? recorded : { outcome: verdict.outcome, rule: verdict.rule };
 }
 
@@ -127,13 +127,13 @@ export async function replay(job: ReplayJob): Promise<Replay> {
   const listed = { own: [] as ReplayedCall[], already: [] as ReplayedCall[] };
 
   function judge(row: Row, call: Call): void {
-    const standing = inForce.hear(call, row);
-    const after = outcomeOf(draft.hear(call, row), row, standing, draft.byFacts);
+    const today = inForce.assess(call, row);
+    const after = outcomeOf(draft.assess(call, row), row, today, draft.byFacts);
     result.judged++;
     result.held.before += Number(row.kind === 'held');
     result.held.after += Number(after.outcome === 'held');
     if (isSame(row.kind, after.outcome, call)) return;
-    const already = isSame(outcomeOf(standing, row, standing, inForce.byFacts).outcome, after.outcome, call);
+    const already = isSame(outcomeOf(today, row, today, inForce.byFacts).outcome, after.outcome, call);
     result.changed++;
     result.already += Number(already);
     const { seq, at, server, tool, kind: outcome, rule } = row;

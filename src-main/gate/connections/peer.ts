@@ -1,0 +1,100 @@
+import type { Caller, ToolDefinition } from '../../contract/calls';
+import type { Answer, Question } from '../../contract/facts';
+import type { ClientInfo, FromGate } from '../../contract/gate-messages';
+import { elements } from '../../syntax/json-spans';
+import { absolutePath } from '../../syntax/paths';
+
+const FETCH_TIMEOUT_MS = 5000;
+const LOOK_TIMEOUT_MS = 15_000;
+
+/** A tool that cannot be read has no definition, and takes none of the others with it. */
+function readDefinition(text: string): ToolDefinition | undefined {
+  try {
+    // As it will be once stored: a number too large for a double becomes null.
+    const tool = JSON.parse(JSON.stringify(JSON.parse(text))) as ToolDefinition;
+    return typeof tool.name === 'string' ? tool : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** One relay or hook process, as the gate sees it. */
+export class Peer {
+  tools = new Map<string, ToolDefinition>();
+  prompts: ClientInfo['prompts'] = { form: false, url: false };
+  /** Set once it has caught the gate up, cancellations included. Nothing is sent unasked before that. */
+  ready = false;
+  closed = false;
+  readonly #fetches = new Map<number, (response: string | Error) => void>();
+  #fetchCount = 0;
+
+  constructor(
+    public caller: Caller,
+    readonly transcriptHints: Record<string, string>,
+    readonly send: (message: FromGate) => void,
+  ) {}
+
+  /** Calls a tool outside any request, and gives its JSON-RPC response. */
+  readonly fetchTool = (tool: string, argumentsText: string): Promise<string> =>
+    this.#fetch(tool, argumentsText);
+
+  /** Has the relay list the tools again. If the server does not answer, the last list stands. */
+  async refreshTools(): Promise<void> {
+    if (this.caller.kind !== 'hook') await this.#fetch(undefined, '').catch(() => {});
+  }
+
+  /** Has it look at the disk. Gives no answers if it cannot, or does not in time. */
+  async look(questions: Question[]): Promise<(Answer | null)[]> {
+    if (this.caller.kind === 'http' || this.closed) return [];
+    try {
+      return JSON.parse(await this.#ask((fetch) => ({ type: 'look', fetch, questions }), LOOK_TIMEOUT_MS));
+    } catch {
+      return [];
+    }
+  }
+
+  /** Takes the text of a tool list. */
+  learnTools(list: string): ToolDefinition[] {
+    const tools = (elements(list) ?? []).flatMap((text) => readDefinition(text) ?? []);
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+    return tools;
+  }
+
+  /** Earlier roots stay, since a server may keep them. */
+  learnRoots(uris: string[]): void {
+    const folders = uris.flatMap((uri) => absolutePath(uri, null) ?? []);
+    this.caller = { ...this.caller, folders: [...new Set([...(this.caller.folders ?? []), ...folders])] };
+  }
+
+  fetched(fetch: number, response: string): void {
+    this.#fetches.get(fetch)?.(response);
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const settle of this.#fetches.values()) settle(new Error('The agent disconnected.'));
+  }
+
+  #fetch(tool: string | undefined, body: string): Promise<string> {
+    return this.#ask((fetch) => ({ type: 'fetch', fetch, tool, body }), FETCH_TIMEOUT_MS);
+  }
+
+  #ask(message: (fetch: number) => FromGate, limitMs: number): Promise<string> {
+    return new Promise((resolve, reject) => {
+      const fetch = ++this.#fetchCount;
+      const settle = (response: string | Error): void => {
+        clearTimeout(timer);
+        this.#fetches.delete(fetch);
+        if (response instanceof Error) reject(response);
+        else resolve(response);
+      };
+      const timer = setTimeout(
+        settle,
+        limitMs,
+        new Error(`The server did not answer in ${limitMs / 1000} seconds.`),
+      );
+      this.#fetches.set(fetch, settle);
+      this.send(message(fetch));
+    });
+  }
+}

@@ -1,0 +1,204 @@
+import { seatNames } from '../../config/approver-schema';
+import type { DecisionInput } from '../../contract/operations/requests';
+import { Refusal } from '../../contract/refusal';
+import {
+  type Act,
+  type HeldRequest,
+  isOpen,
+  mayDecide,
+  type RequestState,
+  type Reviewer,
+} from '../../contract/requests';
+import { consequenceOf } from '../../evidence/losses';
+import { maskText } from '../../evidence/masks';
+import type { Drafts, ExaminedEdit } from './drafts';
+import { retryKey } from '../identity';
+import type { Step } from '../ledger/ledger';
+import type { GateParts } from '../parts';
+import { approvalsUnder, escalated, handedOver, isSatisfied, withAsks } from './quorum';
+import type { InFlight } from '../dispatching/in-flight';
+
+const TOO_LATE: Partial<Record<RequestState, string>> = {
+  expired: 'This request expired, and nothing ran.',
+  cancelled: 'This request was cancelled, and nothing ran.',
+  rejected: 'This request was already rejected, and nothing ran.',
+  stale: 'This request went stale, and nothing ran.',
+  unauthorized: 'This request ended as unauthorized, and nothing ran.',
+};
+
+function tooLate(request: HeldRequest): Refusal {
+  if (request.mayRunAnyway) return new Refusal('conflict', `This request is ${request.state} already.`);
+  if (!TOO_LATE[request.state] && request.ending) {
+    return new Refusal('conflict', `It is too late. ${request.ending}`);
+  }
+  return new Refusal(
+    'conflict',
+    TOO_LATE[request.state] ?? `This request was already approved, and is ${request.state}.`,
+  );
+}
+
+function checkUndecided(request: HeldRequest, hash: string): void {
+  if (request.state !== 'pending') throw tooLate(request);
+  if (hash !== request.hash) {
+    throw new Refusal(
+      'conflict',
+      'The request is not the one that you were shown. Nothing ran; review it again.',
+    );
+  }
+}
+
+/** What a person can do to a request. Each throws a `Refusal` if it did not take effect. */
+export class Decisions {
+  constructor(
+    private readonly parts: GateParts,
+    private readonly inFlight: InFlight,
+    private readonly drafts: Drafts,
+  ) {}
+
+  /**
+   * `shown` is the evidence that the reviewer had, or gives it for an edit. It is stored with the decision.
+   * `checkApproval` may refuse a yes. It runs inside the lock, so the request cannot change after it.
+   */
+  async decide(
+    input: DecisionInput,
+    reviewer: Reviewer,
+    shown?: string | ((editHash?: string) => Promise<string | undefined>),
+    checkApproval?: (request: HeldRequest) => Promise<void>,
+  ): Promise<HeldRequest> {
+    const edit = await this.#examine(input, reviewer);
+    const result = typeof shown === 'function' ? await shown(edit?.hash) : shown;
+    return this.#on(input.id, reviewer, async (request) => {
+      checkUndecided(request, input.hash);
+      if (input.decision === 'approve') await checkApproval?.(request);
+      const act = this.#act(reviewer, input.note);
+      const step = {
+        actor: act.seat,
+        result,
+        detail: { via: act.via, note: act.note, hash: request.hash },
+      };
+      if (input.decision === 'approve') return this.#approve(request, act, step, edit);
+      if (input.decision === 'reject') return this.#reject(request, act, step);
+      return this.#escalate(request, act, input.to ? [input.to] : (request.terms.escalate?.to ?? []));
+    });
+  }
+
+  /** Takes back an approval, or gives up on a call that is still running. */
+  withdraw(id: string, reviewer: Reviewer): Promise<HeldRequest> {
+    return this.#on(id, reviewer, (request) => {
+      if (!isOpen(request.state)) throw tooLate(request);
+      return this.inFlight.withdraw(request, 'A reviewer withdrew it.', reviewer.seat);
+    });
+  }
+
+  /** A rule's own escalation, once its time has come. */
+  escalateByRule(id: string, rule: string): Promise<HeldRequest> {
+    return this.#on(id, undefined, (request) => {
+      if (request.state !== 'pending') throw tooLate(request);
+      const to = request.asks.find((ask) => ask.rule === rule)?.escalate?.to ?? [];
+      return this.#escalate(request, this.#act({ seat: rule, via: 'rule' }), to);
+    });
+  }
+
+  /** Someone answered for the request without the right to. */
+  endUnauthorized(id: string, ending: string): Promise<HeldRequest> {
+    return this.#on(id, undefined, (request) => {
+      if (request.state !== 'pending') throw tooLate(request);
+      return this.parts.ledger.move(request, 'unauthorized', { patch: { ending } });
+    });
+  }
+
+  #on(
+    id: string,
+    reviewer: Reviewer | undefined,
+    work: (request: HeldRequest) => Promise<HeldRequest>,
+  ): Promise<HeldRequest> {
+    const { ledger, deadlines } = this.parts;
+    return ledger.exclusive(async () => {
+      const request = await ledger.find(id);
+      if (!request) throw new Refusal('not_found', `There is no request ${id}.`);
+      if (reviewer && !mayDecide(request, reviewer.seat)) {
+        throw new Refusal('forbidden', 'You are not one of the approvers of this request.');
+      }
+      return work(await deadlines.enforce(request));
+    });
+  }
+
+  async #examine(input: DecisionInput, reviewer: Reviewer): Promise<ExaminedEdit | undefined> {
+    if (input.decision !== 'approve' || input.arguments === undefined) return undefined;
+    const request = await this.#on(input.id, reviewer, async (found) => found);
+    checkUndecided(request, input.hash);
+    return this.drafts.examineDecided(request, input.arguments, reviewer.seat);
+  }
+
+  #act({ seat, via }: Reviewer, note?: string): Act {
+    return { seat, via, at: this.parts.clock.wall(), note: maskText(note?.trim() ?? '') || undefined };
+  }
+
+  async #approve(
+    pending: HeldRequest,
+    act: Act,
+    step: Step,
+    edit: ExaminedEdit | undefined,
+  ): Promise<HeldRequest> {
+    const { ledger } = this.parts;
+    const request = edit ? await this.#edit(pending, act, edit) : pending;
+    // The edit is now the request. Its card shows what the reviewer has yet to see.
+    if (edit && !edit.seen) return request;
+    if (request.approvals.some((approval) => approval.seat === act.seat)) {
+      throw new Refusal('conflict', 'You have already approved this. It needs another approver.');
+    }
+    const approvals = [...request.approvals, act];
+    const detail = { ...step.detail, hash: request.hash };
+    return request.asks.every((ask) => isSatisfied(ask, approvals))
+      ? ledger.move(request, 'approved', { ...step, detail, patch: { approvals, decision: act } })
+      : ledger.amend(request, 'approval.given', { ...step, detail, patch: { approvals } });
+  }
+
+  /** An edit gets its own hash, and voids the approvals that were given to the old one. */
+  #edit(request: HeldRequest, act: Act, edit: ExaminedEdit): Promise<HeldRequest> {
+    const { hash, schemaErrors, preview } = edit;
+    return this.parts.ledger.amend(request, 'edited', {
+      actor: act.seat,
+      detail: { hash },
+      payloads: {
+        edited: edit.call.text,
+        prior: JSON.stringify(edit.prior),
+        facts: JSON.stringify(edit.call.facts),
+      },
+      patch: {
+        hash,
+        schemaErrors,
+        consequence: consequenceOf(edit.call),
+        terms: { ...request.terms, preview },
+        edit: act,
+        approvals: [],
+        asks: withAsks(request.asks, edit.asks),
+        retryKeys: [request.retryKeys[0]!, retryKey(edit.call)],
+      },
+    });
+  }
+
+  async #reject(request: HeldRequest, decision: Act, step: Step): Promise<HeldRequest> {
+    const { ledger, judge } = this.parts;
+    const call = await ledger.callOf(request, 'proposed');
+    const rejected = await ledger.move(request, 'rejected', { ...step, patch: { decision } });
+    if (call) judge.rejected(call, rejected);
+    return rejected;
+  }
+
+  #escalate(request: HeldRequest, act: Act, to: string[]): Promise<HeldRequest> {
+    const seats = seatNames(this.parts.config.current);
+    const others = to.filter((seat) => seats.includes(seat) && (act.via === 'rule' || seat !== act.seat));
+    if (others.length === 0) throw new Refusal('invalid', 'Name another approver to hand this request to.');
+    const asks = (act.via === 'rule' ? escalated : handedOver)(request.asks, act.seat, others);
+    return this.parts.ledger.amend(request, 'escalated', {
+      actor: act.via === 'rule' ? undefined : act.seat,
+      detail: { to: others, note: act.note, via: act.via },
+      patch: {
+        asks,
+        approvals: approvalsUnder(asks, request),
+        escalations: [...request.escalations, { ...act, to: others }],
+      },
+    });
+  }
+}

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Call } from '../../contract/calls';
+import { Refusal } from '../../contract/refusal';
+import { type HeldRequest, OWNER } from '../../contract/requests';
+import type { HoldTerms } from '../../contract/verdict';
+import { blastRadius } from '../../evidence/blast-radius';
+import { fileEditsOf } from '../../effects/arguments/file-edits';
+import { readingOf } from '../../effects/reading';
+import { isOthersWork } from '../../effects/stakes/stake';
+import type { Prior, PriorFile } from '../../evidence/prior';
+import { checkEdit, type Edit } from './check-edit';
+import { approvalHash } from '../identity';
+import { type GateParts, peerOn } from '../parts';
+import type { Peer } from '../connections/peer';
+import { capturePrior, earlierReading, type FetchTool } from '../holding/capture-prior';
+
+/** An edit that passed its checks, with what it would change. */
+export interface ExaminedEdit extends Edit {
+  hash: string;
+  preview: HoldTerms['preview'];
+  prior: Prior;
+  /** Whether the reviewer has had before them each file, record and hazard that it involves. */
+  seen: boolean;
+}
+
+/** Naming a file in an edit must not be a way for another seat to read it. */
+function withoutText(file: PriorFile): PriorFile {
+  const note = "Only the owner's edits are compared with files that the agent did not name.";
+  return file.text === undefined || file.missing ? file : { ...file, text: undefined, note };
+}
+
+/** Whether the edit does something to a file that may exist, which the call as it stands does not do. */
+function touchesMore(current: Call, before: Prior, edited: Call, { files }: Prior): boolean {
+  const shown = new Set(fileEditsOf(current).map(({ kind, path }) => `${kind} ${path}`));
+  return fileEditsOf(edited).some(({ kind, path }, index) => {
+    const file = files[index];
+    const isReadAnew = file !== undefined && !before.files.includes(file);
+    return !file?.missing && (isReadAnew || !shown.has(`${kind} ${path}`));
+  });
+}
+
+function addsHazard(current: Call, edited: Call): boolean {
+  const { hazards } = blastRadius(edited);
+  const shown = hazards.length > 0 ? blastRadius(current).hazards : [];
+  return hazards.some(({ kind }) => !shown.some((hazard) => hazard.kind === kind));
+}
+
+function losesSomethingElse(current: Call, edited: Call): boolean {
+  const shown = readingOf(current).stakes;
+  return readingOf(edited).stakes.some(
+    ({ question, loss }) =>
+      isOthersWork(loss) && !shown.some((stake) => isDeepStrictEqual(stake.question, question)),
+  );
+}
+
+const notConnected: FetchTool = () => Promise.reject(new Error('The agent is not connected.'));
+
+/** Looks at an edit as a new call is looked at. It waits on the server, so it stays outside the ledger's lock. */
+export class Drafts {
+  /** For each pending request, the edit that each seat was last shown. */
+  readonly #shown = new Map<string, Map<string, ExaminedEdit>>();
+
+  constructor(private readonly parts: GateParts) {
+    parts.ledger.on('written', ({ id, state, hash }, previous) => {
+      if (state !== 'pending' || hash !== previous?.hash) this.#shown.delete(id);
+    });
+  }
+
+  shown(id: string, seat: string): ExaminedEdit | undefined {
+    return this.#shown.get(id)?.get(seat);
+  }
+
+  /** Examines an edit that the seat is about to be shown. Approving it then takes one step. */
+  async show(request: HeldRequest, text: string, seat: string): Promise<ExaminedEdit | undefined> {
+    const edit = await this.#examine(request, text, seat);
+    const now = this.parts.ledger.peek(request.id);
+    if (edit && now?.state === 'pending' && now.hash === request.hash) {
+      const bySeat = this.#shown.get(request.id) ?? new Map<string, ExaminedEdit>();
+      this.#shown.set(request.id, bySeat.set(seat, { ...edit, seen: true }));
+    }
+    return edit;
+  }
+
+  /** The same for a decision. If the seat was shown this edit, the stale check starts from what they saw. */
+  examineDecided(request: HeldRequest, text: string, seat: string): Promise<ExaminedEdit | undefined> {
+    return this.#examine(request, text, seat, this.shown(request.id, seat));
+  }
+
+  /** Throws a `Refusal` if the edit may not run. Undefined if it changes nothing. */
+  async #examine(
+    request: HeldRequest,
+    text: string,
+    seat: string,
+    shown?: ExaminedEdit,
+  ): Promise<ExaminedEdit | undefined> {
+    const { ledger, judge, priorStore, finder, clock } = this.parts;
+    const current = await ledger.callOf(request);
+    if (!current) throw new Refusal('conflict', 'Its stored arguments were changed outside Holdpoint.');
+    const peer = this.#peerFor(request);
+    const edit = await checkEdit(judge, current, text, request.editable, (call) => finder.find(call, peer));
+    if (!edit) return undefined;
+    const { call } = edit;
+    const hash = approvalHash(call);
+    if (shown?.hash === hash) return { ...shown, ...edit, call: shown.call };
+
+    const before = await priorStore.captured(request.id);
+    const preview = judge.policyFor(call.caller).previewOfEdit(call, request.asks, clock.wall());
+    const samePreview = isDeepStrictEqual(preview, request.terms.preview);
+    const fresh = await capturePrior(
+      call,
+      samePreview ? undefined : preview,
+      peer?.fetchTool ?? notConnected,
+    );
+    // What the card has read is kept, or an edit would hide a change that was made since.
+    const prior = {
+      files: fresh.files.map(
+        (file, index) =>
+          earlierReading(before, file.path, index) ?? (seat === OWNER ? file : withoutText(file)),
+      ),
+      preview: samePreview ? before.preview : fresh.preview,
+    };
+    const seen =
+      !fresh.preview &&
+      !touchesMore(current, before, call, prior) &&
+      !addsHazard(current, call) &&
+      !losesSomethingElse(current, call);
+    return { ...edit, hash, preview, prior, seen };
+  }
+
+  #peerFor({ caller }: HeldRequest): Peer | undefined {
+    const { peers } = this.parts;
+    return (
+      peerOn(peers, caller.connection) ??
+      [...peers].findLast((other) => other.caller.target === caller.target)
+    );
+  }
+}

@@ -1,0 +1,163 @@
+import { hash } from 'node:crypto';
+import type { Call } from '../../contract/calls';
+import { messageOf } from '../../contract/refusal';
+import type { AgentPresence, HeldRequest } from '../../contract/requests';
+import { definitionHash } from '../../syntax/digests';
+import { approvalHash } from '../identity';
+import { joinNotes, noteFor } from '../replies/replies';
+import { type GateParts, peerOn } from '../parts';
+import type { Peer } from '../connections/peer';
+import { meets } from '../deciding/quorum';
+import type { InFlight } from './in-flight';
+import type { Arrival } from '../holding/waiters';
+
+const RETRY_MS = 1000;
+
+/** Where an approved call would go: to a peer, riding on one of its waiting calls if it has one. */
+interface Route {
+  peer: Peer;
+  submission?: string;
+  envelope?: [string, string];
+}
+
+/** Sends approved calls, each after a last check and at most once. */
+export class Dispatcher {
+  readonly #checking = new Set<string>();
+
+  constructor(
+    private readonly parts: GateParts,
+    private readonly inFlight: InFlight,
+  ) {
+    parts.ledger.on('written', (request, previous) => {
+      if (request.state === 'approved' && previous?.state !== 'approved') this.attempt(request.id);
+    });
+  }
+
+  presence(request: HeldRequest): AgentPresence {
+    const route = this.#route(request);
+    return route?.submission ? 'waiting' : route ? 'connected' : 'gone';
+  }
+
+  /** Dispatches the request if it is approved and its agent is there. Safe to call at any time. */
+  attempt(id: string): void {
+    const request = this.parts.ledger.peek(id);
+    const peer = request?.state === 'approved' ? this.#route(request)?.peer : undefined;
+    if (!request || !peer || this.#checking.has(id)) return;
+    this.#checking.add(id);
+    void this.#checkAndSend(request, peer).then(
+      () => {
+        this.#checking.delete(id);
+        // Still approved only if its route changed during the check.
+        this.attempt(id);
+      },
+      (error: unknown) => {
+        this.#checking.delete(id);
+        console.error(`holdpoint: ${id} was not dispatched: ${messageOf(error)}`);
+        setTimeout(() => this.attempt(id), RETRY_MS).unref();
+      },
+    );
+  }
+
+  awaitsRound({ state, round }: HeldRequest, requestState: string | undefined): boolean {
+    if (state !== 'dispatched' || typeof round !== 'object' || requestState === undefined) return false;
+    return round.stateHash === hash('sha256', requestState);
+  }
+
+  /** Sends the next round of an `input_required` exchange, with the approved arguments. */
+  async continueRound(request: HeldRequest, arrival: Arrival): Promise<void> {
+    const { ledger, waiters, brakes } = this.parts;
+    const call = await this.#verifiedCall(request);
+    const ending = call ? brakes.against(request.caller)?.reason : 'Its stored arguments were changed.';
+    if (!call || ending) {
+      return waiters.attach(
+        await ledger.move(request, 'unknown', { patch: { ending, round: undefined } }),
+        arrival,
+      );
+    }
+    const note = await noteFor(ledger, request);
+    const continued = await ledger.amend(request, 'continued', { patch: { round: undefined } });
+    await waiters.attach(continued, arrival);
+    this.#send(continued, call, arrival, note);
+  }
+
+  #route(request: HeldRequest): Route | undefined {
+    const waiting = this.parts.waiters.forRequest(request.id).filter((waiter) => !waiter.peer.closed);
+    const { connection, kind, target } = request.caller;
+    const own = waiting.find((waiter) => waiter.peer.caller.connection === connection);
+    if (own) return own;
+    const peer = kind === 'hook' || request.detached ? undefined : peerOn(this.parts.peers, connection);
+    return peer?.ready && peer.caller.target === target ? { peer } : waiting[0];
+  }
+
+  async #checkAndSend(approved: HeldRequest, peer: Peer): Promise<void> {
+    const { ledger, deadlines, priorStore, finder, judge, clock } = this.parts;
+    // These wait on the server, so they are done before taking the lock that every request shares.
+    await peer.refreshTools();
+    const change =
+      (await priorStore.changeSince(approved, peer)) ?? (await finder.changeSince(approved, peer));
+    await ledger.exclusive(async () => {
+      const request = ledger.peek(approved.id);
+      const route = request && this.#route(request);
+      if (request?.state !== 'approved' || route?.peer !== peer) return;
+      const call = await this.#verifiedCall(request);
+      const ending = call
+        ? (this.#objection(request, call, peer) ?? change)
+        : 'Its stored arguments were changed.';
+      if (!call || ending) return void (await ledger.move(request, 'stale', { patch: { ending } }));
+
+      const note = await noteFor(ledger, request);
+      const envelope = route.submission
+        ? undefined
+        : await this.parts.store.requests.payload(request.id, 'envelope');
+      await judge.dispatching(call);
+      if ((await deadlines.enforce(request)).state !== 'approved') return;
+      const byHook = request.caller.kind === 'hook';
+      const sent = await ledger.move(request, byHook ? 'released' : 'dispatched', {
+        detail: { hash: request.hash },
+        patch: { dispatchedAt: clock.wall(), delivered: byHook },
+      });
+      this.#send(sent, call, { ...route, envelope: envelope ? JSON.parse(envelope) : undefined }, note);
+    });
+  }
+
+  async #verifiedCall(request: HeldRequest): Promise<Call | undefined> {
+    const call = await this.parts.ledger.callOf(request);
+    return call && approvalHash(call) === request.hash ? call : undefined;
+  }
+
+  #objection(request: HeldRequest, call: Call, peer: Peer): string | undefined {
+    const definition = peer.tools.get(request.tool);
+    if (
+      request.definitionHash !== null &&
+      (!definition || definitionHash(definition) !== request.definitionHash)
+    ) {
+      return "The tool's definition changed after the request was made.";
+    }
+    const verdict = this.parts.brakes.against(call.caller) ?? this.parts.judge.review(call, {});
+    if (verdict.outcome === 'auto_denied') {
+      return `The rule "${verdict.rule}" now denies it. ${verdict.reason}`;
+    }
+    const unmet = verdict.outcome === 'held' && verdict.asks.find((ask) => !meets(request, ask));
+    return unmet ? `The rule "${unmet.rule}" now needs other approvers for it.` : undefined;
+  }
+
+  #send(
+    request: HeldRequest,
+    call: Call,
+    { peer, submission, envelope }: Route,
+    approval: string | undefined,
+  ): void {
+    const note = submission ? joinNotes(approval, this.parts.askAgain.takeNote(peer.caller)) : approval;
+    this.parts.authorship.began(call, request.toolUseId ?? request.tool);
+    this.inFlight.started(request, peer, submission);
+    peer.send({
+      type: 'dispatch',
+      request: request.id,
+      submission,
+      envelope,
+      tool: request.tool,
+      note,
+      body: call.text,
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import type { Call } from '../../contract/calls';
+import type { CallMessage } from '../../contract/gate-messages';
+import type { HeldRequest } from '../../contract/requests';
+import type { HoldVerdict } from '../../contract/verdict';
+import { consequenceOf } from '../../evidence/losses';
+import { maskText } from '../../evidence/masks';
+import { definitionHash } from '../../syntax/digests';
+import { approvalHash, newRequestId } from '../identity';
+import type { GateParts } from '../parts';
+import { twinAmong } from './twins';
+
+export interface Holding {
+  call: Call;
+  message: CallMessage;
+  verdict: HoldVerdict;
+  retryKey: string;
+  schemaErrors: string[];
+}
+
+/** Writes a new pending request. */
+export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequest> {
+  const { call, message, verdict, retryKey, schemaErrors } = holding;
+  const now = parts.clock.wall();
+  const hash = approvalHash(call);
+  const request: HeldRequest = {
+    id: newRequestId(),
+    state: 'pending',
+    revision: 1,
+    caller: call.caller,
+    tool: call.tool,
+    hash,
+    proposedHash: hash,
+    retryKeys: [retryKey],
+    definitionHash: call.definition ? definitionHash(call.definition) : null,
+    submission: message.submission,
+    toolUseId: message.toolUseId,
+    mayRunAnyway: message.clientAsks,
+    editable: message.editable,
+    createdAt: now,
+    expiresAt: now + verdict.terms.expiryMs,
+    rule: verdict.rule,
+    asks: verdict.asks,
+    terms: verdict.terms,
+    reason: message.reason ? { text: maskText(message.reason), source: 'argument', at: now } : undefined,
+    schemaErrors,
+    consequence: consequenceOf(call),
+    approvals: [],
+    escalations: [],
+    detached: false,
+    delivered: false,
+    twin: twinAmong(await parts.store.requests.withRetryKey(retryKey)),
+    ...(await parts.askAgain.answeredBy(call, retryKey, message.reason)),
+  };
+  const held = await parts.ledger.create(request, {
+    detail: {
+      hash,
+      expiresAt: request.expiresAt,
+      reason: request.reason?.text,
+      rules: verdict.asks.map((ask) => ask.rule),
+    },
+    payloads: {
+      proposed: call.text,
+      facts: call.facts && JSON.stringify(call.facts),
+      definition: call.definition && JSON.stringify(call.definition),
+      envelope: message.envelope && JSON.stringify(message.envelope),
+    },
+  });
+  await parts.askAgain.link(held);
+  return held;
+}

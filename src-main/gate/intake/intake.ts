@@ -1,0 +1,178 @@
+import { EventEmitter } from 'node:events';
+import { type Call, RESOURCE_READ } from '../../contract/calls';
+import type { CallMessage } from '../../contract/gate-messages';
+import { messageOf } from '../../contract/refusal';
+import type { HeldRequest } from '../../contract/requests';
+import type { DenyVerdict, HoldVerdict, RunVerdict, Verdict } from '../../contract/verdict';
+import { schemaErrors } from '../../evidence/schema-errors';
+import { parseExactObject } from '../../syntax/exact-json';
+import { deniedText, faultText, invalidText, unreadableText } from '../replies/agent-text';
+import type { ClientCalls } from '../dispatching/client-calls';
+import { hold } from '../holding/hold';
+import { retryKey } from '../identity';
+import type { GateParts } from '../parts';
+import type { Peer } from '../connections/peer';
+import type { Retries } from './retries';
+import type { UnheldLog } from './unheld-log';
+import type { Arrival } from '../holding/waiters';
+
+const PENDING_CAP_ALERT = 'max-pending';
+const MAX_REMEMBERED_INVALID = 1000;
+/** Past this many unwritten log entries, calls wait for the disk instead of filling memory. */
+const MAX_LOG_BACKLOG = 5000;
+
+interface Incoming extends Arrival {
+  message: CallMessage;
+}
+
+/** Gives each new call one of the four outcomes, unless it is a retry. */
+export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer] }> {
+  /** Calls that were sent back for breaking their schema. Sending one again is insisting. */
+  readonly #sentBack = new Set<string>();
+  readonly #looking = new Set<Incoming>();
+
+  constructor(
+    private readonly parts: GateParts,
+    private readonly retries: Retries,
+    private readonly log: UnheldLog,
+    private readonly clientCalls: ClientCalls,
+  ) {
+    super();
+    parts.ledger.on('written', () => {
+      if (this.#pendingCount() <= parts.config.current.maxPending / 2) parts.changes.clear(PENDING_CAP_ALERT);
+    });
+  }
+
+  /** A call that needs no facts is answered before this returns, with no wait for a lock or the disk. */
+  receive(peer: Peer, message: CallMessage): void {
+    const { submission, maxWaitMs } = message;
+    const incoming: Incoming = { peer, submission, kind: 'call', maxWaitMs, message };
+    const { fault } = this.parts.store.audit;
+    if (fault) return this.#tell(incoming, faultText(`it cannot write to its database (${fault})`));
+    const call = this.#read(incoming);
+    if (!call) return;
+    try {
+      this.clientCalls.arrived(peer, message, call);
+      if (!this.parts.finder.isNeeded(call)) return this.#decide(incoming, call);
+      this.#lookFirst(incoming, call).catch((error) => this.#fail(incoming, error));
+    } catch (error) {
+      this.#fail(incoming, error);
+    }
+  }
+
+  /** A call that is still being looked at has no request yet, and must not get one. */
+  cancel(peer: Peer, submission: string): void {
+    for (const incoming of this.#looking) {
+      if (incoming.peer === peer && incoming.submission === submission) this.#looking.delete(incoming);
+    }
+  }
+
+  async #lookFirst(incoming: Incoming, call: Call): Promise<void> {
+    this.#looking.add(incoming);
+    const known = await this.parts.finder.find(call, incoming.peer);
+    if (this.#looking.delete(incoming) && !incoming.peer.closed) this.#decide(incoming, known);
+  }
+
+  #decide(incoming: Incoming, call: Call): void {
+    const verdict = this.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
+    if (verdict && verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
+    this.parts.ledger
+      .exclusive(() => this.#joinOrHold(incoming, call, verdict))
+      .catch((error) => this.#fail(incoming, error));
+  }
+
+  #read(incoming: Incoming): Call | undefined {
+    const { caller, tools } = incoming.peer;
+    const { tool, body: text } = incoming.message;
+    try {
+      return { caller, tool, definition: tools.get(tool), args: parseExactObject(text), text };
+    } catch (error) {
+      this.log.denied({ caller, tool, text }, 'unreadable', messageOf(error));
+      this.#tell(incoming, unreadableText(messageOf(error)));
+      return undefined;
+    }
+  }
+
+  #judge({ peer, message }: Incoming, call: Call, withoutGrants: boolean): Verdict {
+    const { brakes, judge, clock } = this.parts;
+    if (message.lacksScope) return { outcome: 'auto_denied', rule: 'scope', reason: message.lacksScope };
+    return (
+      brakes.against(call.caller) ??
+      this.clientCalls.approval(peer, clock.wall()) ??
+      judge.judge(call, { withoutGrants, clientAsks: message.clientAsks })
+    );
+  }
+
+  #answer(incoming: Incoming, call: Call, verdict: RunVerdict | DenyVerdict): void {
+    if (verdict.outcome === 'auto_denied') {
+      this.log.denied(call, verdict.rule, verdict.reason);
+      return this.#tell(incoming, deniedText(verdict.rule, verdict.reason));
+    }
+    const { audit } = this.parts.store;
+    const written = verdict.recorded ?? (audit.backlog > MAX_LOG_BACKLOG ? audit.flush() : undefined);
+    if (written) {
+      written.then(
+        () => this.#run(incoming, call, verdict),
+        (error) => this.#fail(incoming, error),
+      );
+    } else this.#run(incoming, call, verdict);
+  }
+
+  #run({ peer, submission, message }: Incoming, call: Call, { outcome, rule }: RunVerdict): void {
+    this.parts.authorship.began(call, message.clientRuns ? (message.toolUseId ?? message.tool) : submission);
+    // What a read returns may never be shown to the model, so a note waits for a tool's result.
+    const note = message.tool === RESOURCE_READ ? undefined : this.parts.askAgain.takeNote(peer.caller);
+    peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
+    this.clientCalls.letThrough(peer, this.log.ran(peer, message, outcome, rule));
+  }
+
+  async #joinOrHold(incoming: Incoming, call: Call, judged: HoldVerdict | undefined): Promise<void> {
+    const key = retryKey(call);
+    if (await this.retries.join(incoming, incoming.message, call, key)) return;
+    const verdict = judged ?? this.#judge(incoming, call, this.retries.followsUnknown(call, key));
+    if (verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
+
+    const errors = schemaErrors(call.definition, call.args);
+    if (errors.length > 0 && !this.#sentBack.delete(key)) return this.#sendBack(incoming, call, key, errors);
+    const overCap = this.#overCap(call);
+    if (overCap) return this.#answer(incoming, call, overCap);
+
+    const { message, peer } = incoming;
+    const request = await hold(this.parts, { call, message, verdict, retryKey: key, schemaErrors: errors });
+    this.parts.priorStore.capture(request, call, peer);
+    await this.parts.waiters.attach(request, incoming);
+    this.emit('held', request, message, peer);
+  }
+
+  #sendBack(incoming: Incoming, call: Call, key: string, errors: string[]): void {
+    if (this.#sentBack.size >= MAX_REMEMBERED_INVALID) this.#sentBack.clear();
+    this.#sentBack.add(key);
+    this.log.denied(call, 'schema', errors.join('; '));
+    this.#tell(incoming, invalidText(errors));
+  }
+
+  #overCap({ caller }: Call): DenyVerdict | undefined {
+    const { maxPending } = this.parts.config.current;
+    if (this.#pendingCount() < maxPending) return undefined;
+    this.parts.changes.raise({
+      key: PENDING_CAP_ALERT,
+      title: 'Too many requests are waiting',
+      body: `${maxPending} are pending, so further risky calls are denied. The latest came from ${caller.client}.`,
+    });
+    const reason = `${maxPending} requests are already waiting for a person. Wait until they are decided.`;
+    return { outcome: 'auto_denied', rule: 'maxPending', reason };
+  }
+
+  #pendingCount(): number {
+    return this.parts.ledger.live().filter((request) => request.state === 'pending').length;
+  }
+
+  #fail(incoming: Incoming, error: unknown): void {
+    this.#looking.delete(incoming);
+    this.#tell(incoming, faultText(`it could not judge or record it (${messageOf(error)})`));
+  }
+
+  #tell(incoming: Incoming, body: string): void {
+    this.parts.waiters.reply(incoming, { form: 'text', body });
+  }
+}

@@ -1,0 +1,81 @@
+import type { Outcome } from '../../contract/calls';
+import type { CallMessage, ClientEnding, Ending } from '../../contract/gate-messages';
+import type { AuditEntry, AuditLog } from '../../store/audit-log';
+import type { CallText } from '../../store/credential-files';
+import { loggedCall, loggedResult } from '../../store/logged-calls';
+import { callEntry } from '../ledger/log-entries';
+import type { Peer } from '../connections/peer';
+
+const ENDINGS: Record<ClientEnding, Ending> = {
+  completed: 'completed',
+  failed: 'failed',
+  stopped: 'unknown',
+  refused: 'unsent',
+  blocked: 'unsent',
+};
+
+/** Logs calls that reach no person. One that ends before its batch is written takes a single entry. */
+export class UnheldLog {
+  readonly #running = new Map<Peer, Map<string, AuditEntry>>();
+  /** Known once an entry's arguments are written, which is always before its result is. */
+  readonly #touchingCredentials = new WeakSet<AuditEntry>();
+
+  constructor(private readonly audit: AuditLog) {}
+
+  ran(peer: Peer, message: CallMessage, outcome: Outcome, rule: string): AuditEntry {
+    const entry = this.#append(
+      { caller: peer.caller, tool: message.tool, text: message.body },
+      outcome,
+      rule,
+    );
+    if (message.reason) entry.detail = { reason: message.reason };
+    // Its end is told by another process, if at all.
+    if (message.clientRuns) return entry;
+    const running = this.#running.get(peer);
+    if (running) running.set(message.submission, entry);
+    else this.#running.set(peer, new Map([[message.submission, entry]]));
+    return entry;
+  }
+
+  denied(call: CallText, rule: string, denial: string): void {
+    this.#append(call, 'auto_denied', rule).detail = { denial };
+  }
+
+  finished(peer: Peer, submission: string, ending: Ending, response: string): void {
+    const running = this.#running.get(peer);
+    const entry = running?.get(submission);
+    if (!entry) return;
+    running!.delete(submission);
+    this.#end(entry, ending, () => loggedResult(response, this.#touchingCredentials.has(entry)));
+  }
+
+  /** What a client's own tool read or printed is not kept. */
+  endedInClient(entry: AuditEntry, ending: ClientEnding): void {
+    this.#end(entry, ENDINGS[ending], null);
+  }
+
+  disconnected(peer: Peer): void {
+    for (const submission of this.#running.get(peer)?.keys() ?? []) {
+      this.finished(peer, submission, 'unknown', '');
+    }
+    this.#running.delete(peer);
+  }
+
+  #end(entry: AuditEntry, ending: Ending, result: AuditEntry['result']): void {
+    if (entry.seq === undefined) {
+      entry.result = result;
+      entry.detail = { ...entry.detail, ending };
+    } else this.audit.append({ kind: 'finished', parent: entry, result, detail: { ending } });
+  }
+
+  #append({ caller, tool, text }: CallText, outcome: Outcome, rule: string): AuditEntry {
+    const entry = callEntry(outcome, caller, tool, rule);
+    entry.arguments = () => {
+      const logged = loggedCall({ caller, tool, text });
+      if (logged.touchesCredentials) this.#touchingCredentials.add(entry);
+      return logged.arguments;
+    };
+    this.audit.append(entry);
+    return entry;
+  }
+}
