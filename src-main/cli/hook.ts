@@ -84,7 +84,6 @@ function callFor(event: BeforeEvent, input: HookInput): CallMessage {
     turn: input.text('turn_id'),
     reason: input.text('agent_message'),
     clientAsks: event.clientAsks,
-    clientRuns: true,
     editable: event.editable?.(tool)?.filter((name) => input.value('tool_input', name) !== undefined),
     body,
   };

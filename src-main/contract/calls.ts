@@ -13,7 +13,10 @@ export const RESOURCE_READ = 'MCP resources/read';
 /** Server names become part of a tool name, a URL and a rule's glob, so they are kept plain. */
 export const SERVER_NAME = /^[\p{L}\p{N}_@][\p{L}\p{N}_@ .:+-]{0,99}$/u;
 
-export type ConnectionKind = 'wrap' | 'http' | 'hook';
+export const CONNECTION_KINDS = ['wrap', 'http', 'hook'] as const;
+
+/** How a caller reaches the gate. What follows from that is in `caller-traits.ts`. */
+export type ConnectionKind = (typeof CONNECTION_KINDS)[number];
 
 /** Who is calling, and where the call lands. */
 export interface Caller {

@@ -1,4 +1,5 @@
 import { app, dialog, powerMonitor } from 'electron';
+import { traitsOf } from '../contract/caller-traits';
 import { isOpen } from '../contract/requests';
 import { countOf } from '../evidence/wording';
 import type { Services } from '../reviewer/services';
@@ -13,7 +14,8 @@ let asking = false;
 let leaving = false;
 
 function consequences({ gate }: Services): string {
-  const servers = new Set(gate.connections.filter(({ kind }) => kind !== 'hook').map(({ server }) => server));
+  const callers = gate.connections.filter((caller) => traitsOf(caller).hasServer);
+  const servers = new Set(callers.map(({ server }) => server));
   const named =
     [...servers].slice(0, 5).join(', ') + (servers.size > 5 ? ` and ${servers.size - 5} more` : '');
   const open = gate.ledger.live().filter(({ state }) => isOpen(state) && state !== 'dispatched').length;

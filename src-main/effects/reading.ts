@@ -1,3 +1,4 @@
+import { traitsOf } from '../contract/caller-traits';
 import type { Call } from '../contract/calls';
 import type { Answer, Question, Version } from '../contract/facts';
 import { basesOf } from '../syntax/bases';
@@ -49,7 +50,7 @@ export class Reading {
       ...this.#shellEffects(),
       ...this.#gitToolEffects(),
     ];
-    if (call.caller.kind === 'hook' && ownToolUse(call.tool)?.kind.match(/write|delete/)) {
+    if (traitsOf(call.caller).usesClientTools && ownToolUse(call.tool)?.kind.match(/write|delete/)) {
       if (!this.effects.some(isChange)) this.doubts.push('it names no file');
     }
   }
@@ -93,7 +94,7 @@ export class Reading {
 
   #mentions(): Mentions {
     const { caller, tool, args } = this.call;
-    if (caller.kind !== 'hook' || !SHELL_TOOLS.has(tool)) return mentionsIn(this.call);
+    if (!traitsOf(caller).usesClientTools || !SHELL_TOOLS.has(tool)) return mentionsIn(this.call);
     const { command: text } = args;
     if (text !== undefined && typeof text !== 'string') this.doubts.push('its command is not text');
     const shell = typeof text === 'string' ? [{ text, source: ['command'], sure: true, whole: true }] : [];

@@ -1,4 +1,5 @@
 import { structuredPatch } from 'diff';
+import { traitsOf } from '../contract/caller-traits';
 import type { Call } from '../contract/calls';
 import type { FileChange } from '../contract/evidence';
 import { type FileEdit, fileEditsOf, textAfter } from '../effects/arguments/file-edits';
@@ -92,7 +93,7 @@ function compare(edit: FileEdit, prior: PriorFile | undefined): FileComparison {
 /** Each file that the call changes, against what it held when the request was made. */
 export function fileComparisons(call: Call, priors: PriorFile[]): FileComparison[] {
   // The path of `create_page` may be in a wiki. Only a file that is there shows that such a tool means this disk.
-  const namesFiles = call.caller.kind === 'hook' || /file|patch|^write$/i.test(call.tool);
+  const namesFiles = traitsOf(call.caller).usesClientTools || /file|patch|^write$/i.test(call.tool);
   const byPath = new Map(priors.map((prior) => [prior.path, prior]));
   return fileEditsOf(call)
     .slice(0, priors.length)

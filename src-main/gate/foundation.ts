@@ -15,6 +15,6 @@ export interface Foundation {
   dashboardUrl(): string;
 }
 
-export function requestLink(foundation: Foundation, id: string): string {
+export function requestLink(foundation: Pick<Foundation, 'dashboardUrl'>, id: string): string {
   return `${foundation.dashboardUrl()}/#/requests/${id}`;
 }

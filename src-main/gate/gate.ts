@@ -1,35 +1,35 @@
+import { traitsOf } from '../contract/caller-traits';
 import type { Caller } from '../contract/calls';
 import { type FromGate, GATE_PROTOCOL, type Hello, type ToGate } from '../contract/gate-messages';
 import { MAX_CONNECTIONS } from '../contract/limits';
 import { messageOf, Refusal } from '../contract/refusal';
 import type { AgentPresence, HeldRequest } from '../contract/requests';
 import { maskText } from '../evidence/masks';
-import { statusFaultText } from './replies/agent-text';
 import { Agents } from './connections/agents';
-import { Authorship } from './intake/authorship';
-import { Brakes } from './deciding/brakes';
-import { Deadlines } from './holding/deadlines';
-import { Decisions } from './deciding/decisions';
-import { Dispatcher } from './dispatching/dispatcher';
-import { Drafts } from './deciding/drafts';
-import { FactFinder } from './intake/fact-finder';
-import type { Foundation } from './foundation';
-import { ClientCalls } from './dispatching/client-calls';
-import { callerFrom } from './identity';
-import { Intake } from './intake/intake';
-import type { Judge } from './judge/judge';
-import { Ledger } from './ledger/ledger';
-import type { GateParts } from './parts';
 import { Peer } from './connections/peer';
+import { Brakes } from './deciding/brakes';
+import { Decisions } from './deciding/decisions';
+import { Drafts } from './deciding/drafts';
+import { ClientCalls } from './dispatching/client-calls';
+import { Dispatcher } from './dispatching/dispatcher';
+import { InFlight } from './dispatching/in-flight';
+import type { Foundation } from './foundation';
+import { AskAgain } from './holding/ask-again';
+import { Deadlines } from './holding/deadlines';
 import { PriorStore } from './holding/prior-store';
 import { Prompts } from './holding/prompts';
-import { AskAgain } from './holding/ask-again';
-import { reopenCopies } from './ledger/copied-home';
-import { Retries } from './intake/retries';
-import { InFlight } from './dispatching/in-flight';
 import { followTwins } from './holding/twins';
-import { UnheldLog } from './intake/unheld-log';
 import { Waiters } from './holding/waiters';
+import { callerFrom } from './identity';
+import { Authorship } from './intake/authorship';
+import { FactFinder } from './intake/fact-finder';
+import { Intake } from './intake/intake';
+import { Retries } from './intake/retries';
+import { UnheldLog } from './intake/unheld-log';
+import type { Judge } from './judge/judge';
+import { reopenCopies } from './ledger/copied-home';
+import { Ledger } from './ledger/ledger';
+import { statusFaultText } from './replies/agent-text';
 
 /** The gate's end of one relay's or hook's line. */
 export interface GatePort {
@@ -50,24 +50,42 @@ export class Gate {
   readonly agents: Agents;
   readonly brakes: Brakes;
   readonly priorStore: PriorStore;
-  readonly #parts: GateParts;
+  readonly #peers = new Set<Peer>();
+  readonly #deadlines: Deadlines;
+  readonly #authorship: Authorship;
   readonly #inFlight: InFlight;
   readonly #dispatcher: Dispatcher;
   readonly #retries: Retries;
   readonly #log: UnheldLog;
   #closed = false;
 
-  private constructor(foundation: Foundation, judge: Judge) {
+  private constructor(
+    private readonly foundation: Foundation,
+    private readonly judge: Judge,
+  ) {
+    const { clock, changes, store, config } = foundation;
+    const peers = this.#peers;
     const ledger = (this.ledger = new Ledger(foundation));
-    const peers = new Set<Peer>();
-    const deadlines = new Deadlines(foundation, ledger);
+
+    // Holding.
+    const deadlines = (this.#deadlines = new Deadlines(foundation, ledger));
     const askAgain = (this.askAgain = new AskAgain(foundation, ledger, peers));
     const waiters = (this.waiters = new Waiters(foundation, ledger, askAgain));
-    const brakes = (this.brakes = new Brakes(foundation, ledger));
     const priorStore = (this.priorStore = new PriorStore(foundation, ledger));
-    const authorship = new Authorship(foundation.clock);
-    this.#parts = {
-      ...foundation,
+    const prompts = (this.prompts = new Prompts(ledger, waiters));
+
+    // Used at more than one step.
+    const brakes = (this.brakes = new Brakes(foundation, ledger));
+    const authorship = (this.#authorship = new Authorship(clock));
+    const finder = new FactFinder(ledger, authorship);
+    const log = (this.#log = new UnheldLog(store.audit));
+    this.agents = new Agents({ clock, changes, ledger, brakes, peers });
+
+    // Dispatching.
+    const inFlight = (this.#inFlight = new InFlight({ clock, ledger, waiters }));
+    const dispatcher = (this.#dispatcher = new Dispatcher({
+      clock,
+      store,
       judge,
       ledger,
       deadlines,
@@ -76,19 +94,43 @@ export class Gate {
       brakes,
       priorStore,
       authorship,
-      finder: new FactFinder(ledger, authorship),
+      finder,
       peers,
-    };
-    this.agents = new Agents(this.#parts);
-    this.prompts = new Prompts(ledger, waiters);
-    this.#log = new UnheldLog(foundation.store.audit);
-    this.#inFlight = new InFlight(this.#parts);
-    this.drafts = new Drafts(this.#parts);
-    this.decisions = new Decisions(this.#parts, this.#inFlight, this.drafts);
-    this.#dispatcher = new Dispatcher(this.#parts, this.#inFlight);
-    this.#retries = new Retries(this.#parts, this.#dispatcher, this.#inFlight, this.prompts);
-    this.clientCalls = new ClientCalls(ledger, waiters, this.#log);
-    this.intake = new Intake(this.#parts, this.#retries, this.#log, this.clientCalls);
+      inFlight,
+    }));
+    const clientCalls = (this.clientCalls = new ClientCalls(ledger, waiters, log));
+
+    // Deciding.
+    const drafts = (this.drafts = new Drafts({ clock, judge, ledger, priorStore, finder, peers }));
+    this.decisions = new Decisions({ clock, config, judge, ledger, deadlines, inFlight, drafts, dispatcher });
+
+    // Taking a call in.
+    const retries = (this.#retries = new Retries({
+      ledger,
+      deadlines,
+      waiters,
+      peers,
+      inFlight,
+      dispatcher,
+      prompts,
+    }));
+    this.intake = new Intake({
+      clock,
+      changes,
+      store,
+      config,
+      judge,
+      ledger,
+      waiters,
+      askAgain,
+      brakes,
+      priorStore,
+      authorship,
+      finder,
+      retries,
+      log,
+      clientCalls,
+    });
     followTwins(ledger);
   }
 
@@ -97,7 +139,7 @@ export class Gate {
     await gate.ledger.exclusive(async () => {
       await gate.ledger.load();
       await reopenCopies(foundation, gate.ledger);
-      await gate.#parts.deadlines.start();
+      await gate.#deadlines.start();
     });
     gate.askAgain.start();
     gate.#inFlight.start();
@@ -105,7 +147,7 @@ export class Gate {
   }
 
   get connections(): Caller[] {
-    return Array.from(this.#parts.peers, (peer) => peer.caller);
+    return Array.from(this.#peers, (peer) => peer.caller);
   }
 
   presence(request: HeldRequest): AgentPresence {
@@ -124,26 +166,26 @@ export class Gate {
 
   /** Throws a `Refusal` for a peer of another version, or one too many. */
   connect(hello: Hello, send: (message: FromGate) => void): GatePort {
-    const { peers, store } = this.#parts;
+    const peers = this.#peers;
     if (hello.protocol !== GATE_PROTOCOL) {
       throw new Refusal('invalid', 'the running Holdpoint is another version than this command');
     }
     if (peers.size >= MAX_CONNECTIONS) {
       throw new Refusal('too_many', `${MAX_CONNECTIONS} connections are open already`);
     }
-    const peer = new Peer(callerFrom(hello, store.seal), hello.transcript ?? {}, send);
+    const peer = new Peer(callerFrom(hello, this.foundation.store.seal), hello.transcript ?? {}, send);
     peers.add(peer);
-    if (hello.kind === 'hook') this.agents.hookCalled(peer.caller);
+    if (!traitsOf(hello).staysConnected) this.agents.hookCalled(peer.caller);
     return { receive: (message) => this.#receive(peer, message), close: () => this.#disconnect(peer) };
   }
 
   /** Leaves requests as they are: relays outlive the gate, and report to the next one. */
   async close(): Promise<void> {
     this.#closed = true;
-    for (const peer of this.#parts.peers) peer.close();
-    this.#parts.peers.clear();
+    for (const peer of this.#peers) peer.close();
+    this.#peers.clear();
     await this.ledger.close();
-    this.#parts.deadlines.close();
+    this.#deadlines.close();
     this.waiters.close();
     this.#inFlight.close();
   }
@@ -155,7 +197,7 @@ export class Gate {
       case 'call':
         return this.intake.receive(peer, message);
       case 'finished':
-        this.#parts.authorship.ended(peer.caller.connection, message.submission);
+        this.#authorship.ended(peer.caller.connection, message.submission);
         return this.#log.finished(peer, message.submission, message.ending, message.body);
       case 'client':
         peer.caller = { ...peer.caller, client: message.name };
@@ -164,11 +206,11 @@ export class Gate {
       case 'roots':
         return peer.learnRoots(message.uris);
       case 'tools':
-        return this.#parts.judge.observe(peer.caller, peer.learnTools(message.body));
+        return this.judge.observe(peer.caller, peer.learnTools(message.body));
       case 'ready':
         return ledger.persist(async () => this.#catchUp(peer, message.running));
       case 'leaving':
-        this.#parts.peers.delete(peer);
+        this.#peers.delete(peer);
         return this.#announce(peer);
       case 'status':
         return void ledger
@@ -187,7 +229,7 @@ export class Gate {
       case 'report':
         return ledger.persist(() => this.#inFlight.report(peer, message));
       case 'ended':
-        this.#parts.authorship.ended(peer.caller.connection, message.toolUseId ?? message.tool);
+        this.#authorship.ended(peer.caller.connection, message.toolUseId ?? message.tool);
         return this.clientCalls.ended(peer, message);
       case 'interrupted':
         return this.clientCalls.interrupted(peer, message.turn);
@@ -210,7 +252,7 @@ export class Gate {
   #disconnect(peer: Peer): void {
     if (peer.closed || this.#closed) return;
     peer.close();
-    this.#parts.peers.delete(peer);
+    this.#peers.delete(peer);
     this.#log.disconnected(peer);
     this.ledger.persist(async () => {
       for (const waiter of this.waiters.forPeer(peer)) this.waiters.remove(waiter);
@@ -224,8 +266,8 @@ export class Gate {
   }
 
   #announce(peer: Peer): void {
-    const { changes } = this.#parts;
-    if (peer.caller.kind === 'hook') return;
+    const { changes } = this.foundation;
+    if (!traitsOf(peer.caller).staysConnected) return;
     changes.changed('status');
     for (const { id } of this.#requestsOf(peer)) changes.changed('requests', id);
   }

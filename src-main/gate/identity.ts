@@ -1,4 +1,5 @@
 import { hash, randomInt } from 'node:crypto';
+import { traitsOf } from '../contract/caller-traits';
 import type { Call, Caller } from '../contract/calls';
 import { clientOf } from '../contract/client-names';
 import type { Hello } from '../contract/gate-messages';
@@ -14,17 +15,21 @@ export function newRequestId(): string {
   return `req_${Array.from({ length: 14 }, () => ID_ALPHABET[randomInt(ID_ALPHABET.length)]).join('')}`;
 }
 
+/** The client's name until it gives one. A client's own tools go by that name, in place of a server's. */
+export function assumedClient(caller: Pick<Caller, 'kind' | 'server'>): string {
+  return traitsOf(caller).usesClientTools ? caller.server : 'unknown client';
+}
+
 export function callerFrom(hello: Hello, seal: Seal): Caller {
   const { connection, kind, server, destination, project, cwd, folders, workFolders } = hello;
   const credentials = Object.keys(hello.credentials).sort();
   const digests = credentials.map((name) => [name, hello.credentials[name]]);
   const target = seal.mac('target', JSON.stringify([server, destination, project, digests]));
   const service = seal.mac('target', JSON.stringify([server, destination, digests]));
-  const client = kind === 'hook' ? server : 'unknown client';
   return {
     connection,
     kind,
-    client,
+    client: assumedClient(hello),
     project,
     cwd,
     folders,

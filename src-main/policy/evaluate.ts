@@ -1,3 +1,4 @@
+import { traitsOf } from '../contract/caller-traits';
 import { RESOURCE_READ } from '../contract/calls';
 import type { DefinitionState, Target } from '../contract/policy';
 import { messageOf } from '../contract/refusal';
@@ -151,7 +152,7 @@ function definitionCause(state: DefinitionState): Cause<never> | undefined {
 
 /** What holds a call on which no rule has spoken. */
 function fallbackCause({ call, tier }: Subject, { clientAsks }: Context): Cause<never> | undefined {
-  if (call.caller.kind === 'hook') {
+  if (traitsOf(call.caller).leavesToClient) {
     if (!clientAsks) return undefined;
     return {
       rule: 'client',

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { aliasesOf, ruleNameOf } from '../config/server-names';
 import { serverSchema } from '../config/server-schema';
+import { traitsOf } from '../contract/caller-traits';
 import type {
   ConnectCommand,
   serverOperations,
@@ -37,7 +38,7 @@ function toolsOf({ judge, servers }: Services, key: string): ServerTool[] {
 
 async function summaries(services: Services): Promise<ServerSummary[]> {
   const { servers, gate, judge } = services;
-  const callers = gate.connections.filter(({ kind }) => kind !== 'hook');
+  const callers = gate.connections.filter((caller) => traitsOf(caller).hasServer);
   const aliases = aliasesOf(services.config.current.servers);
   const wrapped = servers.wrapped.all();
   // The demo's servers, and any that never got as far as listing tools, are shown only while they run.
@@ -49,7 +50,9 @@ async function summaries(services: Services): Promise<ServerSummary[]> {
     const ruleName = ruleNameOf(name, server?.entry);
     const own = new Set(Array.from(server?.connections ?? [], ({ id }) => id));
     const connections = callers
-      .filter((caller) => (caller.kind === 'wrap' ? caller.server === name : own.has(caller.connection)))
+      .filter((caller) =>
+        traitsOf(caller).wrapsServer ? caller.server === name : own.has(caller.connection),
+      )
       .map(({ connection: id, client, project }) => ({ id, client, project }));
     const tools = toolsOf(services, name);
     const shared = {

@@ -1,3 +1,5 @@
+import { traitsOf } from '../contract/caller-traits';
+import type { Caller } from '../contract/calls';
 import type { Change } from '../contract/changes';
 import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
@@ -19,10 +21,9 @@ export class WrappedServers {
 
   /** Command lines by name. That of a running server is its own, since projects may differ. */
   all(): Map<string, string> {
-    const running = this.gate.connections.filter(({ kind }) => kind === 'wrap');
     return new Map([
       ...this.#known.entries(),
-      ...running.map(({ server, destination }) => [server, destination] as const),
+      ...this.#running().map(({ server, destination }) => [server, destination] as const),
     ]);
   }
 
@@ -35,10 +36,14 @@ export class WrappedServers {
     this.foundation.changes.off('change', this.#note);
   }
 
+  #running(): Caller[] {
+    return this.gate.connections.filter((caller) => traitsOf(caller).wrapsServer);
+  }
+
   readonly #note = (change: Change): void => {
     if (change.type !== 'changed' || change.topic !== 'status') return;
-    for (const { kind, server, destination } of this.gate.connections) {
-      if (kind !== 'wrap' || this.#known.get(server) !== undefined || this.#saving.has(server)) continue;
+    for (const { server, destination } of this.#running()) {
+      if (this.#known.get(server) !== undefined || this.#saving.has(server)) continue;
       this.#saving.add(server);
       // A failing store is reported by itself.
       this.#known.set(server, destination).then(

@@ -1,10 +1,12 @@
+import { traitsOf } from '../contract/caller-traits';
 import type { Caller } from '../contract/calls';
 
 /**
  * Every folder from which a call's relative paths may start, the agent's own first. Null stands for one that is
  * not known. Nothing says which of them a server uses, so a path is known only as far as they all agree.
  */
-export function basesOf({ kind, cwd, project, folders = [] }: Caller): (string | null)[] {
+export function basesOf(caller: Caller): (string | null)[] {
+  const { cwd, project, folders = [] } = caller;
   // A registered server does not run in the agent's project.
-  return [kind === 'http' ? null : (cwd ?? project), ...folders];
+  return [traitsOf(caller).besideAgent ? (cwd ?? project) : null, ...folders];
 }

@@ -1,3 +1,4 @@
+import { traitsOf } from '@contract/caller-traits';
 import type { Caller } from '@contract/calls';
 import { Braces } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -24,10 +25,9 @@ function RawRequest({ id, caller, onClose }: Props & { onClose(): void }): React
   const raw = useOperation('card.raw', { id, indented }, { keepPrevious: true });
   const { data } = raw;
   const credentials = caller.credentials.map((name) => `${name}: ••••••`).join(', ');
-  const description =
-    caller.kind === 'hook'
-      ? 'The input that the client will run its own tool with.'
-      : 'The bytes that go to the server. If the agent has stopped waiting, the same arguments go in a new message.';
+  const description = traitsOf(caller).clientRuns
+    ? 'The input that the client will run its own tool with.'
+    : 'The bytes that go to the server. If the agent has stopped waiting, the same arguments go in a new message.';
   return (
     <Dialog
       title="Raw request"

@@ -1,4 +1,5 @@
 // Tells from the shape of a call's arguments which files it writes, and what they would hold afterwards.
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call, Caller } from '../../contract/calls';
 import type { Json, JsonObject } from '../../contract/json';
 import { isJsonObject } from '../../syntax/exact-json';
@@ -91,8 +92,8 @@ function editsIn(args: JsonObject, tool: string): FileEdit[] {
 }
 
 /** Whether the server, and so whatever files it has, is on another machine or in a container. */
-export function servesElsewhere({ kind, destination }: Caller): boolean {
-  return kind !== 'hook' && REMOTE_SERVER.test(destination);
+export function servesElsewhere(caller: Caller): boolean {
+  return traitsOf(caller).hasServer && REMOTE_SERVER.test(caller.destination);
 }
 
 /** The files on this machine that a call would change. */

@@ -1,3 +1,4 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call } from '../../contract/calls';
 import { type AnswerTo, noLoss, type Question } from '../../contract/facts';
 import { type Effect, isAct } from '../effect';
@@ -42,7 +43,7 @@ export function filesWritten({ caller }: Call, effects: Effect[], territory: () 
     ) {
       return [];
     }
-    if (!effect.step && caller.kind !== 'hook') return [];
+    if (!effect.step && !traitsOf(caller).usesClientTools) return [];
     const [landing, other] = territory().landings(effect, effect.path);
     return landing?.owner === 'project' && !other ? landing.place : [];
   });

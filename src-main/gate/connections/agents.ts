@@ -1,20 +1,30 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { Caller } from '../../contract/calls';
 import { clientOf } from '../../contract/client-names';
 import { MAX_CONNECTIONS } from '../../contract/limits';
 import type { Agent, ListedAgent } from '../../contract/operations/status';
 import { isOpen } from '../../contract/requests';
+import type { Brakes } from '../deciding/brakes';
+import type { Foundation } from '../foundation';
 import { agentKey } from '../identity';
-import type { GateParts } from '../parts';
+import type { Ledger } from '../ledger/ledger';
+import type { Peer } from './peer';
 
 /** A hook connects for one call at a time, so nothing says when its agent has gone. */
 const HOOK_MEMORY_MS = 60 * 60 * 1000;
+
+interface AgentsParts extends Pick<Foundation, 'clock' | 'changes'> {
+  ledger: Ledger;
+  brakes: Brakes;
+  peers: ReadonlySet<Peer>;
+}
 
 /** The agents that a person might want to stop or resume. */
 export class Agents {
   /** The last call of each hook's agent, oldest first. */
   readonly #hooks = new Map<string, { caller: Caller; at: number }>();
 
-  constructor(private readonly parts: GateParts) {}
+  constructor(private readonly parts: AgentsParts) {}
 
   hookCalled(caller: Caller): void {
     const { clock, changes } = this.parts;
@@ -30,7 +40,9 @@ export class Agents {
   callers(): Caller[] {
     const since = this.parts.clock.wall() - HOOK_MEMORY_MS;
     return [
-      ...Array.from(this.parts.peers, (peer) => peer.caller).filter(({ kind }) => kind !== 'hook'),
+      ...Array.from(this.parts.peers, (peer) => peer.caller).filter(
+        (caller) => traitsOf(caller).staysConnected,
+      ),
       ...[...this.#hooks.values()].filter(({ at }) => at > since).map(({ caller }) => caller),
     ];
   }
@@ -57,7 +69,7 @@ export class Agents {
     };
     for (const caller of callers) {
       const entry = entryOf(caller);
-      if (caller.kind === 'hook') entry.hook = true;
+      if (traitsOf(caller).usesClientTools) entry.hook = true;
       else if (!entry.servers.includes(caller.server)) entry.servers.push(caller.server);
     }
     waiting.forEach(entryOf);

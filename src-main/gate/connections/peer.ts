@@ -1,3 +1,4 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { Caller, ToolDefinition } from '../../contract/calls';
 import type { Answer, Question } from '../../contract/facts';
 import type { ClientInfo, FromGate } from '../../contract/gate-messages';
@@ -40,12 +41,12 @@ export class Peer {
 
   /** Has the relay list the tools again. If the server does not answer, the last list stands. */
   async refreshTools(): Promise<void> {
-    if (this.caller.kind !== 'hook') await this.#fetch(undefined, '').catch(() => {});
+    if (traitsOf(this.caller).hasServer) await this.#fetch(undefined, '').catch(() => {});
   }
 
   /** Has it look at the disk. Gives no answers if it cannot, or does not in time. */
   async look(questions: Question[]): Promise<(Answer | null)[]> {
-    if (this.caller.kind === 'http' || this.closed) return [];
+    if (!traitsOf(this.caller).besideAgent || this.closed) return [];
     try {
       return JSON.parse(await this.#ask((fetch) => ({ type: 'look', fetch, questions }), LOOK_TIMEOUT_MS));
     } catch {
@@ -97,4 +98,9 @@ export class Peer {
       this.send(message(fetch));
     });
   }
+}
+
+/** The newest peer of a connection, since one that reconnects may overlap with its old self. */
+export function peerOn(peers: ReadonlySet<Peer>, connection: string): Peer | undefined {
+  return [...peers].findLast((peer) => peer.caller.connection === connection);
 }

@@ -2,11 +2,11 @@ import { chmodSync, rmSync } from 'node:fs';
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import type { FromGate } from '../../contract/gate-messages';
+import { checkMessage } from '../../contract/gate-schema';
 import { messageOf } from '../../contract/refusal';
 import { encodeFrame, readFrames } from '../../system/gate-frames';
 import { LineWriter } from '../../system/lines';
 import type { Gate, GatePort } from '../gate';
-import { checkMessage } from '../message-schema';
 
 function serve(gate: Gate, socket: Socket): void {
   const writer = new LineWriter(socket);

@@ -18,7 +18,7 @@ export class Brakes {
   readonly #stored: Collection<Applied>;
 
   constructor(
-    private readonly foundation: Foundation,
+    private readonly foundation: Pick<Foundation, 'clock' | 'changes' | 'store'>,
     private readonly ledger: Ledger,
   ) {
     this.#stored = foundation.store.documents.collection('brakes');

@@ -11,12 +11,15 @@ import {
 } from '../../contract/requests';
 import { consequenceOf } from '../../evidence/losses';
 import { maskText } from '../../evidence/masks';
-import type { Drafts, ExaminedEdit } from './drafts';
-import { retryKey } from '../identity';
-import type { Step } from '../ledger/ledger';
-import type { GateParts } from '../parts';
-import { approvalsUnder, escalated, handedOver, isSatisfied, withAsks } from './quorum';
+import type { Dispatcher } from '../dispatching/dispatcher';
 import type { InFlight } from '../dispatching/in-flight';
+import type { Foundation } from '../foundation';
+import type { Deadlines } from '../holding/deadlines';
+import { retryKey } from '../identity';
+import type { Judge } from '../judge/judge';
+import type { Ledger, Step } from '../ledger/ledger';
+import type { Drafts, ExaminedEdit } from './drafts';
+import { approvalsUnder, escalated, handedOver, isSatisfied, withAsks } from './quorum';
 
 const TOO_LATE: Partial<Record<RequestState, string>> = {
   expired: 'This request expired, and nothing ran.',
@@ -47,13 +50,18 @@ function checkUndecided(request: HeldRequest, hash: string): void {
   }
 }
 
+interface DecisionsParts extends Pick<Foundation, 'clock' | 'config'> {
+  judge: Judge;
+  ledger: Ledger;
+  deadlines: Deadlines;
+  inFlight: InFlight;
+  drafts: Drafts;
+  dispatcher: Dispatcher;
+}
+
 /** What a person can do to a request. Each throws a `Refusal` if it did not take effect. */
 export class Decisions {
-  constructor(
-    private readonly parts: GateParts,
-    private readonly inFlight: InFlight,
-    private readonly drafts: Drafts,
-  ) {}
+  constructor(private readonly parts: DecisionsParts) {}
 
   /**
    * `shown` is the evidence that the reviewer had, or gives it for an edit. It is stored with the decision.
@@ -86,7 +94,7 @@ export class Decisions {
   withdraw(id: string, reviewer: Reviewer): Promise<HeldRequest> {
     return this.#on(id, reviewer, (request) => {
       if (!isOpen(request.state)) throw tooLate(request);
-      return this.inFlight.withdraw(request, 'A reviewer withdrew it.', reviewer.seat);
+      return this.parts.inFlight.withdraw(request, 'A reviewer withdrew it.', reviewer.seat);
     });
   }
 
@@ -127,7 +135,7 @@ export class Decisions {
     if (input.decision !== 'approve' || input.arguments === undefined) return undefined;
     const request = await this.#on(input.id, reviewer, async (found) => found);
     checkUndecided(request, input.hash);
-    return this.drafts.examineDecided(request, input.arguments, reviewer.seat);
+    return this.parts.drafts.examineDecided(request, input.arguments, reviewer.seat);
   }
 
   #act({ seat, via }: Reviewer, note?: string): Act {
@@ -140,7 +148,7 @@ export class Decisions {
     step: Step,
     edit: ExaminedEdit | undefined,
   ): Promise<HeldRequest> {
-    const { ledger } = this.parts;
+    const { ledger, dispatcher } = this.parts;
     const request = edit ? await this.#edit(pending, act, edit) : pending;
     // The edit is now the request. Its card shows what the reviewer has yet to see.
     if (edit && !edit.seen) return request;
@@ -149,9 +157,13 @@ export class Decisions {
     }
     const approvals = [...request.approvals, act];
     const detail = { ...step.detail, hash: request.hash };
-    return request.asks.every((ask) => isSatisfied(ask, approvals))
-      ? ledger.move(request, 'approved', { ...step, detail, patch: { approvals, decision: act } })
-      : ledger.amend(request, 'approval.given', { ...step, detail, patch: { approvals } });
+    if (!request.asks.every((ask) => isSatisfied(ask, approvals))) {
+      return ledger.amend(request, 'approval.given', { ...step, detail, patch: { approvals } });
+    }
+    const patch = { approvals, decision: act };
+    const approved = await ledger.move(request, 'approved', { ...step, detail, patch });
+    dispatcher.attempt(approved.id);
+    return approved;
   }
 
   /** An edit gets its own hash, and voids the approvals that were given to the old one. */

@@ -3,16 +3,20 @@ import type { Call } from '../../contract/calls';
 import { Refusal } from '../../contract/refusal';
 import { type HeldRequest, OWNER } from '../../contract/requests';
 import type { HoldTerms } from '../../contract/verdict';
-import { blastRadius } from '../../evidence/blast-radius';
 import { fileEditsOf } from '../../effects/arguments/file-edits';
 import { readingOf } from '../../effects/reading';
 import { isOthersWork } from '../../effects/stakes/stake';
+import { blastRadius } from '../../evidence/blast-radius';
 import type { Prior, PriorFile } from '../../evidence/prior';
-import { checkEdit, type Edit } from './check-edit';
-import { approvalHash } from '../identity';
-import { type GateParts, peerOn } from '../parts';
-import type { Peer } from '../connections/peer';
+import { type Peer, peerOn } from '../connections/peer';
+import type { Foundation } from '../foundation';
 import { capturePrior, earlierReading, type FetchTool } from '../holding/capture-prior';
+import type { PriorStore } from '../holding/prior-store';
+import { approvalHash } from '../identity';
+import type { FactFinder } from '../intake/fact-finder';
+import type { Judge } from '../judge/judge';
+import type { Ledger } from '../ledger/ledger';
+import { checkEdit, type Edit } from './check-edit';
 
 /** An edit that passed its checks, with what it would change. */
 export interface ExaminedEdit extends Edit {
@@ -55,12 +59,20 @@ function losesSomethingElse(current: Call, edited: Call): boolean {
 
 const notConnected: FetchTool = () => Promise.reject(new Error('The agent is not connected.'));
 
+interface DraftsParts extends Pick<Foundation, 'clock'> {
+  judge: Judge;
+  ledger: Ledger;
+  priorStore: PriorStore;
+  finder: FactFinder;
+  peers: ReadonlySet<Peer>;
+}
+
 /** Looks at an edit as a new call is looked at. It waits on the server, so it stays outside the ledger's lock. */
 export class Drafts {
   /** For each pending request, the edit that each seat was last shown. */
   readonly #shown = new Map<string, Map<string, ExaminedEdit>>();
 
-  constructor(private readonly parts: GateParts) {
+  constructor(private readonly parts: DraftsParts) {
     parts.ledger.on('written', ({ id, state, hash }, previous) => {
       if (state !== 'pending' || hash !== previous?.hash) this.#shown.delete(id);
     });

@@ -1,17 +1,18 @@
 import { EventEmitter } from 'node:events';
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call } from '../../contract/calls';
 import type { CallMessage, ClientEnding, EndedMessage } from '../../contract/gate-messages';
 import type { HeldRequest } from '../../contract/requests';
 import type { RunVerdict } from '../../contract/verdict';
 import type { AuditEntry } from '../../store/audit-log';
 import { parseExactObject } from '../../syntax/exact-json';
-import { recordEnding } from './client-endings';
+import type { Peer } from '../connections/peer';
+import type { Waiters } from '../holding/waiters';
 import { retryKey } from '../identity';
+import type { UnheldLog } from '../intake/unheld-log';
 import type { Ledger } from '../ledger/ledger';
 import { isWaiting } from '../ledger/lifecycle';
-import type { Peer } from '../connections/peer';
-import type { UnheldLog } from '../intake/unheld-log';
-import type { Waiters } from '../holding/waiters';
+import { recordEnding } from './client-endings';
 
 /** How long after a release the client's own prompt is taken to be the same question. */
 const FOLLOWS_MS = 30_000;
@@ -59,7 +60,7 @@ export class ClientCalls extends EventEmitter<{ watch: [Watch] }> {
   }
 
   arrived(peer: Peer, message: CallMessage, call: Call): void {
-    if (!message.clientRuns) return;
+    if (!traitsOf(peer.caller).clientRuns) return;
     const { caller, tool } = call;
     const { clientAsks = false, toolUseId, turn } = message;
     const key = retryKey(call);

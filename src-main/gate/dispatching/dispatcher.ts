@@ -1,15 +1,24 @@
 import { hash } from 'node:crypto';
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call } from '../../contract/calls';
 import { messageOf } from '../../contract/refusal';
 import type { AgentPresence, HeldRequest } from '../../contract/requests';
 import { definitionHash } from '../../syntax/digests';
-import { approvalHash } from '../identity';
-import { joinNotes, noteFor } from '../replies/replies';
-import { type GateParts, peerOn } from '../parts';
-import type { Peer } from '../connections/peer';
+import { type Peer, peerOn } from '../connections/peer';
+import type { Brakes } from '../deciding/brakes';
 import { meets } from '../deciding/quorum';
+import type { Foundation } from '../foundation';
+import type { AskAgain } from '../holding/ask-again';
+import type { Deadlines } from '../holding/deadlines';
+import type { PriorStore } from '../holding/prior-store';
+import type { Arrival, Waiters } from '../holding/waiters';
+import { approvalHash } from '../identity';
+import type { Authorship } from '../intake/authorship';
+import type { FactFinder } from '../intake/fact-finder';
+import type { Judge } from '../judge/judge';
+import type { Ledger } from '../ledger/ledger';
+import { joinNotes, noteFor } from '../replies/replies';
 import type { InFlight } from './in-flight';
-import type { Arrival } from '../holding/waiters';
 
 const RETRY_MS = 1000;
 
@@ -20,25 +29,32 @@ interface Route {
   envelope?: [string, string];
 }
 
+interface DispatcherParts extends Pick<Foundation, 'clock' | 'store'> {
+  judge: Judge;
+  ledger: Ledger;
+  deadlines: Deadlines;
+  waiters: Waiters;
+  askAgain: AskAgain;
+  brakes: Brakes;
+  priorStore: PriorStore;
+  authorship: Authorship;
+  finder: FactFinder;
+  peers: ReadonlySet<Peer>;
+  inFlight: InFlight;
+}
+
 /** Sends approved calls, each after a last check and at most once. */
 export class Dispatcher {
   readonly #checking = new Set<string>();
 
-  constructor(
-    private readonly parts: GateParts,
-    private readonly inFlight: InFlight,
-  ) {
-    parts.ledger.on('written', (request, previous) => {
-      if (request.state === 'approved' && previous?.state !== 'approved') this.attempt(request.id);
-    });
-  }
+  constructor(private readonly parts: DispatcherParts) {}
 
   presence(request: HeldRequest): AgentPresence {
     const route = this.#route(request);
     return route?.submission ? 'waiting' : route ? 'connected' : 'gone';
   }
 
-  /** Dispatches the request if it is approved and its agent is there. Safe to call at any time. */
+  /** Dispatches the request if it is approved and its agent is there. Called on approval, and when an agent returns. */
   attempt(id: string): void {
     const request = this.parts.ledger.peek(id);
     const peer = request?.state === 'approved' ? this.#route(request)?.peer : undefined;
@@ -82,10 +98,11 @@ export class Dispatcher {
 
   #route(request: HeldRequest): Route | undefined {
     const waiting = this.parts.waiters.forRequest(request.id).filter((waiter) => !waiter.peer.closed);
-    const { connection, kind, target } = request.caller;
+    const { connection, target } = request.caller;
     const own = waiting.find((waiter) => waiter.peer.caller.connection === connection);
     if (own) return own;
-    const peer = kind === 'hook' || request.detached ? undefined : peerOn(this.parts.peers, connection);
+    const isReachable = traitsOf(request.caller).staysConnected && !request.detached;
+    const peer = isReachable ? peerOn(this.parts.peers, connection) : undefined;
     return peer?.ready && peer.caller.target === target ? { peer } : waiting[0];
   }
 
@@ -111,10 +128,10 @@ export class Dispatcher {
         : await this.parts.store.requests.payload(request.id, 'envelope');
       await judge.dispatching(call);
       if ((await deadlines.enforce(request)).state !== 'approved') return;
-      const byHook = request.caller.kind === 'hook';
-      const sent = await ledger.move(request, byHook ? 'released' : 'dispatched', {
+      const { clientRuns } = traitsOf(request.caller);
+      const sent = await ledger.move(request, clientRuns ? 'released' : 'dispatched', {
         detail: { hash: request.hash },
-        patch: { dispatchedAt: clock.wall(), delivered: byHook },
+        patch: { dispatchedAt: clock.wall(), delivered: clientRuns },
       });
       this.#send(sent, call, { ...route, envelope: envelope ? JSON.parse(envelope) : undefined }, note);
     });
@@ -149,7 +166,7 @@ export class Dispatcher {
   ): void {
     const note = submission ? joinNotes(approval, this.parts.askAgain.takeNote(peer.caller)) : approval;
     this.parts.authorship.began(call, request.toolUseId ?? request.tool);
-    this.inFlight.started(request, peer, submission);
+    this.parts.inFlight.started(request, peer, submission);
     peer.send({
       type: 'dispatch',
       request: request.id,

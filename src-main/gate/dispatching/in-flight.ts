@@ -2,21 +2,28 @@ import { hash } from 'node:crypto';
 import type { ReportMessage } from '../../contract/gate-messages';
 import type { HeldRequest } from '../../contract/requests';
 import { textAt } from '../../syntax/json-spans';
-import { canMove } from '../ledger/lifecycle';
-import type { GateParts } from '../parts';
 import type { Peer } from '../connections/peer';
+import type { Foundation } from '../foundation';
+import type { Waiters } from '../holding/waiters';
+import type { Ledger } from '../ledger/ledger';
+import { canMove } from '../ledger/lifecycle';
 
 /** How long after a restart a relay has to say that a dispatch is still running. */
 const RECLAIM_MS = 3000;
 /** The least time that a client gets to answer an `input_required` round. */
 const ROUND_MS = 10 * 60 * 1000;
 
+interface InFlightParts extends Pick<Foundation, 'clock'> {
+  ledger: Ledger;
+  waiters: Waiters;
+}
+
 /** Follows dispatched calls to their end. Without a report the outcome is `unknown`, and never replayed. */
 export class InFlight {
   readonly #running = new Map<string, { peer: Peer; submission?: string }>();
   #reclaiming: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: GateParts) {}
+  constructor(private readonly parts: InFlightParts) {}
 
   start(): void {
     if (!this.parts.ledger.live().some((request) => request.state === 'dispatched')) return;

@@ -1,12 +1,13 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call, Caller } from '../../contract/calls';
 import { LOGGED_PAYLOAD_CHARS } from '../../contract/limits';
 import { Refusal } from '../../contract/refusal';
 import { awaitsResend, type HeldRequest, type Reviewer } from '../../contract/requests';
-import { reissuePrompt } from '../replies/agent-text';
+import type { Peer } from '../connections/peer';
 import type { Foundation } from '../foundation';
 import { sameAgent } from '../identity';
 import type { Ledger } from '../ledger/ledger';
-import type { Peer } from '../connections/peer';
+import { reissuePrompt } from '../replies/agent-text';
 import { likeliest } from './similar-arguments';
 import { twinAmong } from './twins';
 
@@ -17,7 +18,7 @@ export class AskAgain {
   readonly #unsent = new Map<string, HeldRequest>();
 
   constructor(
-    private readonly foundation: Foundation,
+    private readonly foundation: Pick<Foundation, 'clock' | 'store'>,
     private readonly ledger: Ledger,
     private readonly peers: ReadonlySet<Peer>,
   ) {}
@@ -104,7 +105,7 @@ export class AskAgain {
   /** Whether a reply to `caller` is read by the session that made a call from `origin`, or by its successor. */
   #reaches(caller: Caller, origin: Caller): boolean {
     if (!sameAgent(caller, origin)) return false;
-    if (origin.kind === 'hook') return caller.target === origin.target;
+    if (!traitsOf(origin).staysConnected) return caller.target === origin.target;
     const sessions = Array.from(this.peers, (peer) => peer.caller).filter(
       (other) => other.target === origin.target && sameAgent(other, origin),
     );

@@ -20,7 +20,7 @@ export class Deadlines {
   #closed = false;
 
   constructor(
-    private readonly foundation: Foundation,
+    private readonly foundation: Pick<Foundation, 'clock' | 'store'>,
     private readonly ledger: Ledger,
   ) {
     ledger.on('written', (request) => this.#track(request));

@@ -5,8 +5,10 @@ import type { HoldVerdict } from '../../contract/verdict';
 import { consequenceOf } from '../../evidence/losses';
 import { maskText } from '../../evidence/masks';
 import { definitionHash } from '../../syntax/digests';
+import type { Foundation } from '../foundation';
 import { approvalHash, newRequestId } from '../identity';
-import type { GateParts } from '../parts';
+import type { Ledger } from '../ledger/ledger';
+import type { AskAgain } from './ask-again';
 import { twinAmong } from './twins';
 
 export interface Holding {
@@ -17,8 +19,13 @@ export interface Holding {
   schemaErrors: string[];
 }
 
+interface HoldParts extends Pick<Foundation, 'clock' | 'store'> {
+  ledger: Ledger;
+  askAgain: AskAgain;
+}
+
 /** Writes a new pending request. */
-export async function hold(parts: GateParts, holding: Holding): Promise<HeldRequest> {
+export async function hold(parts: HoldParts, holding: Holding): Promise<HeldRequest> {
   const { call, message, verdict, retryKey, schemaErrors } = holding;
   const now = parts.clock.wall();
   const hash = approvalHash(call);

@@ -1,9 +1,9 @@
 import type { Call } from '../../contract/calls';
 import type { HeldRequest } from '../../contract/requests';
 import type { Prior } from '../../evidence/prior';
+import type { Peer } from '../connections/peer';
 import type { Foundation } from '../foundation';
 import type { Ledger } from '../ledger/ledger';
-import type { Peer } from '../connections/peer';
 import { capturePrior, priorChange } from './capture-prior';
 
 /** Stores what a held call is about to change. It is read after the card is raised, so it delays nothing. */
@@ -11,7 +11,7 @@ export class PriorStore {
   readonly #capturing = new Map<string, Promise<void>>();
 
   constructor(
-    private readonly foundation: Foundation,
+    private readonly foundation: Pick<Foundation, 'changes' | 'store'>,
     private readonly ledger: Ledger,
   ) {}
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/server';
 import { PROMPT_STATE_PREFIX } from '../../contract/gate-messages';
-import type { Ledger } from '../ledger/ledger';
 import type { Peer } from '../connections/peer';
+import type { Ledger } from '../ledger/ledger';
 import type { Waiter, Waiters } from './waiters';
 
 interface Prompt {

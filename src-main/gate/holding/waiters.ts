@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { clientOf } from '../../contract/client-names';
 import { type HeldRequest, isOpen } from '../../contract/requests';
+import type { Peer } from '../connections/peer';
 import type { Foundation } from '../foundation';
 import type { Ledger } from '../ledger/ledger';
 import { joinNotes, type Reply, replyFor } from '../replies/replies';
-import type { Peer } from '../connections/peer';
 import type { AskAgain } from './ask-again';
 
 const DEFAULT_WAIT_MS = 45_000;
@@ -41,7 +41,7 @@ export class Waiters extends EventEmitter<{ attached: [HeldRequest, Waiter] }> {
   readonly #keptOpen = new Set<Waiter>();
 
   constructor(
-    private readonly foundation: Foundation,
+    private readonly foundation: Pick<Foundation, 'clock' | 'changes' | 'store' | 'dashboardUrl'>,
     private readonly ledger: Ledger,
     private readonly askAgain: AskAgain,
   ) {

@@ -4,9 +4,9 @@ import type { Facts, Loss } from '../../contract/facts';
 import type { HeldRequest } from '../../contract/requests';
 import { readingOf, withAnswers } from '../../effects/reading';
 import { totalOf } from '../../evidence/losses';
-import type { Authorship } from './authorship';
-import type { Ledger } from '../ledger/ledger';
 import type { Peer } from '../connections/peer';
+import type { Ledger } from '../ledger/ledger';
+import type { Authorship } from './authorship';
 
 function hasGrown(before: Loss, now: Loss): boolean {
   const known = new Map(before.copies.first.map((copy) => [copy.path, copy]));

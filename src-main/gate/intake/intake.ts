@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { traitsOf } from '../../contract/caller-traits';
 import { type Call, RESOURCE_READ } from '../../contract/calls';
 import type { CallMessage } from '../../contract/gate-messages';
 import { messageOf } from '../../contract/refusal';
@@ -6,15 +7,22 @@ import type { HeldRequest } from '../../contract/requests';
 import type { DenyVerdict, HoldVerdict, RunVerdict, Verdict } from '../../contract/verdict';
 import { schemaErrors } from '../../evidence/schema-errors';
 import { parseExactObject } from '../../syntax/exact-json';
-import { deniedText, faultText, invalidText, unreadableText } from '../replies/agent-text';
-import type { ClientCalls } from '../dispatching/client-calls';
-import { hold } from '../holding/hold';
-import { retryKey } from '../identity';
-import type { GateParts } from '../parts';
 import type { Peer } from '../connections/peer';
+import type { Brakes } from '../deciding/brakes';
+import type { ClientCalls } from '../dispatching/client-calls';
+import type { Foundation } from '../foundation';
+import type { AskAgain } from '../holding/ask-again';
+import { hold } from '../holding/hold';
+import type { PriorStore } from '../holding/prior-store';
+import type { Arrival, Waiters } from '../holding/waiters';
+import { retryKey } from '../identity';
+import type { Judge } from '../judge/judge';
+import type { Ledger } from '../ledger/ledger';
+import { deniedText, faultText, invalidText, unreadableText } from '../replies/agent-text';
+import type { Authorship } from './authorship';
+import type { FactFinder } from './fact-finder';
 import type { Retries } from './retries';
 import type { UnheldLog } from './unheld-log';
-import type { Arrival } from '../holding/waiters';
 
 const PENDING_CAP_ALERT = 'max-pending';
 const MAX_REMEMBERED_INVALID = 1000;
@@ -25,18 +33,27 @@ interface Incoming extends Arrival {
   message: CallMessage;
 }
 
+interface IntakeParts extends Pick<Foundation, 'clock' | 'changes' | 'store' | 'config'> {
+  judge: Judge;
+  ledger: Ledger;
+  waiters: Waiters;
+  askAgain: AskAgain;
+  brakes: Brakes;
+  priorStore: PriorStore;
+  authorship: Authorship;
+  finder: FactFinder;
+  retries: Retries;
+  log: UnheldLog;
+  clientCalls: ClientCalls;
+}
+
 /** Gives each new call one of the four outcomes, unless it is a retry. */
 export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer] }> {
   /** Calls that were sent back for breaking their schema. Sending one again is insisting. */
   readonly #sentBack = new Set<string>();
   readonly #looking = new Set<Incoming>();
 
-  constructor(
-    private readonly parts: GateParts,
-    private readonly retries: Retries,
-    private readonly log: UnheldLog,
-    private readonly clientCalls: ClientCalls,
-  ) {
+  constructor(private readonly parts: IntakeParts) {
     super();
     parts.ledger.on('written', () => {
       if (this.#pendingCount() <= parts.config.current.maxPending / 2) parts.changes.clear(PENDING_CAP_ALERT);
@@ -52,7 +69,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     const call = this.#read(incoming);
     if (!call) return;
     try {
-      this.clientCalls.arrived(peer, message, call);
+      this.parts.clientCalls.arrived(peer, message, call);
       if (!this.parts.finder.isNeeded(call)) return this.#decide(incoming, call);
       this.#lookFirst(incoming, call).catch((error) => this.#fail(incoming, error));
     } catch (error) {
@@ -74,7 +91,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
   }
 
   #decide(incoming: Incoming, call: Call): void {
-    const verdict = this.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
+    const verdict = this.parts.retries.couldMatch(call) ? undefined : this.#judge(incoming, call, false);
     if (verdict && verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
     this.parts.ledger
       .exclusive(() => this.#joinOrHold(incoming, call, verdict))
@@ -87,7 +104,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     try {
       return { caller, tool, definition: tools.get(tool), args: parseExactObject(text), text };
     } catch (error) {
-      this.log.denied({ caller, tool, text }, 'unreadable', messageOf(error));
+      this.parts.log.denied({ caller, tool, text }, 'unreadable', messageOf(error));
       this.#tell(incoming, unreadableText(messageOf(error)));
       return undefined;
     }
@@ -98,14 +115,14 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     if (message.lacksScope) return { outcome: 'auto_denied', rule: 'scope', reason: message.lacksScope };
     return (
       brakes.against(call.caller) ??
-      this.clientCalls.approval(peer, clock.wall()) ??
+      this.parts.clientCalls.approval(peer, clock.wall()) ??
       judge.judge(call, { withoutGrants, clientAsks: message.clientAsks })
     );
   }
 
   #answer(incoming: Incoming, call: Call, verdict: RunVerdict | DenyVerdict): void {
     if (verdict.outcome === 'auto_denied') {
-      this.log.denied(call, verdict.rule, verdict.reason);
+      this.parts.log.denied(call, verdict.rule, verdict.reason);
       return this.#tell(incoming, deniedText(verdict.rule, verdict.reason));
     }
     const { audit } = this.parts.store;
@@ -119,17 +136,18 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
   }
 
   #run({ peer, submission, message }: Incoming, call: Call, { outcome, rule }: RunVerdict): void {
-    this.parts.authorship.began(call, message.clientRuns ? (message.toolUseId ?? message.tool) : submission);
+    const { clientRuns } = traitsOf(peer.caller);
+    this.parts.authorship.began(call, clientRuns ? (message.toolUseId ?? message.tool) : submission);
     // What a read returns may never be shown to the model, so a note waits for a tool's result.
     const note = message.tool === RESOURCE_READ ? undefined : this.parts.askAgain.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
-    this.clientCalls.letThrough(peer, this.log.ran(peer, message, outcome, rule));
+    this.parts.clientCalls.letThrough(peer, this.parts.log.ran(peer, message, outcome, rule));
   }
 
   async #joinOrHold(incoming: Incoming, call: Call, judged: HoldVerdict | undefined): Promise<void> {
     const key = retryKey(call);
-    if (await this.retries.join(incoming, incoming.message, call, key)) return;
-    const verdict = judged ?? this.#judge(incoming, call, this.retries.followsUnknown(call, key));
+    if (await this.parts.retries.join(incoming, incoming.message, call, key)) return;
+    const verdict = judged ?? this.#judge(incoming, call, this.parts.retries.followsUnknown(call, key));
     if (verdict.outcome !== 'held') return this.#answer(incoming, call, verdict);
 
     const errors = schemaErrors(call.definition, call.args);
@@ -138,16 +156,18 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     if (overCap) return this.#answer(incoming, call, overCap);
 
     const { message, peer } = incoming;
-    const request = await hold(this.parts, { call, message, verdict, retryKey: key, schemaErrors: errors });
-    this.parts.priorStore.capture(request, call, peer);
-    await this.parts.waiters.attach(request, incoming);
+    const { clock, store, ledger, askAgain, priorStore, waiters } = this.parts;
+    const holding = { call, message, verdict, retryKey: key, schemaErrors: errors };
+    const request = await hold({ clock, store, ledger, askAgain }, holding);
+    priorStore.capture(request, call, peer);
+    await waiters.attach(request, incoming);
     this.emit('held', request, message, peer);
   }
 
   #sendBack(incoming: Incoming, call: Call, key: string, errors: string[]): void {
     if (this.#sentBack.size >= MAX_REMEMBERED_INVALID) this.#sentBack.clear();
     this.#sentBack.add(key);
-    this.log.denied(call, 'schema', errors.join('; '));
+    this.parts.log.denied(call, 'schema', errors.join('; '));
     this.#tell(incoming, invalidText(errors));
   }
 

@@ -1,23 +1,29 @@
 import type { Call } from '../../contract/calls';
 import type { StatusMessage, Submitted } from '../../contract/gate-messages';
 import { type HeldRequest, isOpen } from '../../contract/requests';
-import { noSuchRequestText } from '../replies/agent-text';
+import { type Peer, peerOn } from '../connections/peer';
 import type { Dispatcher } from '../dispatching/dispatcher';
-import { isWaiting } from '../ledger/lifecycle';
-import { type GateParts, peerOn } from '../parts';
-import type { Peer } from '../connections/peer';
-import type { Prompts } from '../holding/prompts';
 import type { InFlight } from '../dispatching/in-flight';
-import type { Arrival } from '../holding/waiters';
+import type { Deadlines } from '../holding/deadlines';
+import type { Prompts } from '../holding/prompts';
+import type { Arrival, Waiters } from '../holding/waiters';
+import type { Ledger } from '../ledger/ledger';
+import { isWaiting } from '../ledger/lifecycle';
+import { noSuchRequestText } from '../replies/agent-text';
+
+interface RetriesParts {
+  ledger: Ledger;
+  deadlines: Deadlines;
+  waiters: Waiters;
+  peers: ReadonlySet<Peer>;
+  inFlight: InFlight;
+  dispatcher: Dispatcher;
+  prompts: Prompts;
+}
 
 /** An agent coming back to a request, by a retry or the status tool, or leaving it. */
 export class Retries {
-  constructor(
-    private readonly parts: GateParts,
-    private readonly dispatcher: Dispatcher,
-    private readonly inFlight: InFlight,
-    private readonly prompts: Prompts,
-  ) {}
+  constructor(private readonly parts: RetriesParts) {}
 
   /** A quick test that spares nearly every call the work of `join`. */
   couldMatch({ tool, caller }: Call): boolean {
@@ -35,7 +41,7 @@ export class Retries {
     const twins = this.#twins(call, key);
     const request =
       twins.find((twin) => twin.submission === arrival.submission) ??
-      twins.find((twin) => this.dispatcher.awaitsRound(twin, message.requestState)) ??
+      twins.find((twin) => this.parts.dispatcher.awaitsRound(twin, message.requestState)) ??
       twins.find((twin) => this.#isJoinable(twin, arrival.peer));
     if (request) await this.#resume(request, arrival, message);
     return request !== undefined;
@@ -54,7 +60,7 @@ export class Retries {
       return waiters.reply(arrival, { form: 'text', body: noSuchRequestText(message.request) });
     }
     if (!message.withdraw || !isOpen(request.state)) return this.#resume(request, arrival, message);
-    await waiters.attach(await this.inFlight.withdraw(request, 'The agent withdrew it.'), arrival);
+    await waiters.attach(await this.parts.inFlight.withdraw(request, 'The agent withdrew it.'), arrival);
   }
 
   /** The client stopped waiting. A timeout only detaches; a deliberate cancel withdraws the card. */
@@ -98,8 +104,8 @@ export class Retries {
     const { ledger, deadlines, waiters } = this.parts;
     const { peer } = arrival;
     let request = await deadlines.enforce(found);
-    if (this.dispatcher.awaitsRound(request, message.requestState)) {
-      return this.dispatcher.continueRound(request, arrival);
+    if (this.parts.dispatcher.awaitsRound(request, message.requestState)) {
+      return this.parts.dispatcher.continueRound(request, arrival);
     }
 
     const { connection } = peer.caller;
@@ -110,8 +116,8 @@ export class Retries {
     }
     await waiters.attach(request, arrival);
     if (message.answer && message.requestState) {
-      this.prompts.answered(peer, message.requestState, message.answer);
+      this.parts.prompts.answered(peer, message.requestState, message.answer);
     }
-    if (request.state === 'approved') this.dispatcher.attempt(request.id);
+    if (request.state === 'approved') this.parts.dispatcher.attempt(request.id);
   }
 }

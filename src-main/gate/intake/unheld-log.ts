@@ -1,10 +1,11 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { Outcome } from '../../contract/calls';
 import type { CallMessage, ClientEnding, Ending } from '../../contract/gate-messages';
 import type { AuditEntry, AuditLog } from '../../store/audit-log';
 import type { CallText } from '../../store/credential-files';
 import { loggedCall, loggedResult } from '../../store/logged-calls';
-import { callEntry } from '../ledger/log-entries';
 import type { Peer } from '../connections/peer';
+import { callEntry } from '../ledger/log-entries';
 
 const ENDINGS: Record<ClientEnding, Ending> = {
   completed: 'completed',
@@ -30,7 +31,7 @@ export class UnheldLog {
     );
     if (message.reason) entry.detail = { reason: message.reason };
     // Its end is told by another process, if at all.
-    if (message.clientRuns) return entry;
+    if (traitsOf(peer.caller).clientRuns) return entry;
     const running = this.#running.get(peer);
     if (running) running.set(message.submission, entry);
     else this.#running.set(peer, new Map([[message.submission, entry]]));

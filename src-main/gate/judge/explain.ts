@@ -7,6 +7,7 @@ import { knownDefinition } from '../../policy/catalog';
 import { answerOf } from '../../policy/evaluate';
 import { scopeFor } from '../../policy/other-names';
 import { parseExactObject } from '../../syntax/exact-json';
+import { assumedClient } from '../identity';
 import type { Assessment, Policy, Records } from './policy';
 
 export interface DescribedCall {
@@ -26,7 +27,7 @@ export function imaginedCall(described: DescribedCall, { catalogs }: Records): C
   const caller = {
     connection: '',
     kind,
-    client: client || (kind === 'hook' ? server : 'unknown client'),
+    client: client || assumedClient({ kind, server }),
     project,
     server,
     destination: '',

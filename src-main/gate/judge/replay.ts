@@ -1,5 +1,6 @@
 import { setImmediate as otherWork } from 'node:timers/promises';
 import type { Config } from '../../config/schema';
+import { traitsOf } from '../../contract/caller-traits';
 import type { Call, Outcome } from '../../contract/calls';
 import { isAboutLoss, noLoss } from '../../contract/facts';
 import type { Replay, ReplayedCall } from '../../contract/policy';
@@ -88,7 +89,7 @@ function outcomeOf(
 /** Running by tier or by rule is all one, except that only a rule skips a client's own prompt. */
 function isSame(one: Outcome, other: Outcome, { caller }: Call): boolean {
   const runs = (outcome: Outcome): boolean => outcome === 'ran' || outcome === 'auto_approved';
-  return one === other || (caller.kind !== 'hook' && runs(one) && runs(other));
+  return one === other || (!traitsOf(caller).leavesToClient && runs(one) && runs(other));
 }
 
 function callOf(row: Row, records: Records): Call | undefined {

@@ -25,7 +25,10 @@ function reopen(ledger: Ledger, request: HeldRequest, restoredAt: number): Promi
 }
 
 /** At a start: the original of a copied request may have run, so the copy keeps its hold and loses its approvals. */
-export async function reopenCopies({ store, clock }: Foundation, ledger: Ledger): Promise<void> {
+export async function reopenCopies(
+  { store, clock }: Pick<Foundation, 'clock' | 'store'>,
+  ledger: Ledger,
+): Promise<void> {
   const unsent = ledger.live().filter(maySend);
   for (const request of unsent) {
     const { id, stamp, approvals } = request;

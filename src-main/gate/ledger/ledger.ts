@@ -43,7 +43,7 @@ export class Ledger extends EventEmitter<{ written: [request: HeldRequest, previ
   /** Live requests by tool, so that an ordinary call is told from a possible retry with one lookup. */
   #byTool = new Map<string, HeldRequest[]>();
 
-  constructor(private readonly foundation: Foundation) {
+  constructor(private readonly foundation: Pick<Foundation, 'clock' | 'changes' | 'store'>) {
     super();
   }
 

@@ -1,4 +1,5 @@
 // Everything that the gate says to a model. Each text states whether the call ran, and what to do next.
+import { traitsOf } from '../../contract/caller-traits';
 import { REASON_PROPERTY, RESOURCE_READ, statusToolName } from '../../contract/calls';
 import type { HeldRequest } from '../../contract/requests';
 
@@ -25,9 +26,9 @@ function howToAsk(request: HeldRequest): string {
   if (request.tool === RESOURCE_READ) {
     return 'To keep waiting, repeat the identical read: it joins this request.';
   }
-  return request.caller.kind === 'hook'
-    ? 'To keep waiting, repeat the identical call: it joins this request.'
-    : `To wait for the outcome, call ${statusToolName(request.caller.server)} with {"id":"${request.id}"}.`;
+  return traitsOf(request.caller).hasServer
+    ? `To wait for the outcome, call ${statusToolName(request.caller.server)} with {"id":"${request.id}"}.`
+    : 'To keep waiting, repeat the identical call: it joins this request.';
 }
 
 export function stateText(request: HeldRequest, link: string): string {
@@ -106,7 +107,7 @@ export function reissuePrompt(request: HeldRequest): string {
   return (
     `${subject(request)} expired before anyone decided, and ${notRun(request)}. The reviewer asks you to check ` +
     `the current state and, if it is still right, call ${request.tool} again with fresh arguments.` +
-    (request.caller.kind === 'hook' ? '' : ` If it takes ${REASON_PROPERTY}, name ${request.id} there.`)
+    (traitsOf(request.caller).hasServer ? ` If it takes ${REASON_PROPERTY}, name ${request.id} there.` : '')
   );
 }
 

@@ -1,9 +1,9 @@
 import type { ReplyMessage } from '../../contract/gate-messages';
 import { type HeldRequest, isOpen } from '../../contract/requests';
 import { describeEdit } from '../../evidence/brief';
-import { approvalNote, earlierResultNote, stateText } from './agent-text';
 import { type Foundation, requestLink } from '../foundation';
 import type { Ledger } from '../ledger/ledger';
+import { approvalNote, earlierResultNote, stateText } from './agent-text';
 
 /** Past this age a retry is told when its result is from, lest the agent take it for a fresh one. */
 const FRESH_RESULT_MS = 15_000;
@@ -22,7 +22,7 @@ export async function noteFor(ledger: Ledger, request: HeldRequest): Promise<str
 
 /** What an agent that asks about this request is told now: the server's response if there is one. */
 export async function replyFor(
-  foundation: Foundation,
+  foundation: Pick<Foundation, 'clock' | 'store' | 'dashboardUrl'>,
   ledger: Ledger,
   request: HeldRequest,
   asker: 'call' | 'status',

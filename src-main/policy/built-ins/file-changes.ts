@@ -1,3 +1,4 @@
+import { traitsOf } from '../../contract/caller-traits';
 import type { PathAct } from '../../contract/policy';
 import { isChange, type PathChange, type PathEffect } from '../../effects/effect';
 import type { Landing, Owner } from '../../effects/paths/territory';
@@ -56,7 +57,8 @@ function changesIn({ reading, call }: Subject): Change[] {
   return reading.effects
     .filter(isChange)
     .filter(
-      ({ step, path }) => path.host !== 'container' && (step !== undefined || call.caller.kind === 'hook'),
+      ({ step, path }) =>
+        path.host !== 'container' && (step !== undefined || traitsOf(call.caller).usesClientTools),
     );
 }
 

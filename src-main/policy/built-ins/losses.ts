@@ -1,4 +1,5 @@
 // The rules that ask only when looking shows that something would be lost.
+import { traitsOf } from '../../contract/caller-traits';
 import { isAct } from '../../effects/effect';
 import { hasOption, operands } from '../../effects/shell/options';
 import { isOthersWork, type Stake } from '../../effects/stakes/stake';
@@ -49,10 +50,10 @@ function onlyCopiesLost(subject: Subject): Objection[] {
       return [];
     }
     // A registered server's paths need not be on this disk, and nobody is there to look.
-    if (!effect.step && call.caller.kind === 'http') return [];
+    if (!effect.step && !traitsOf(call.caller).besideAgent) return [];
     const owners = reading.territory.landings(effect, effect.path).map(({ owner }) => owner);
     // The rules about places ask for the rest, whatever is there.
-    if (!owners.includes('project') && (effect.step || call.caller.kind === 'hook')) return [];
+    if (!owners.includes('project') && (effect.step || traitsOf(call.caller).usesClientTools)) return [];
     const place = reading.territory.fromProject(question.path);
     const words = effect.step ? shown(effect.step.command.text) : `At ${shown(effect.path.text)} it`;
     return [
