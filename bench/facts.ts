@@ -9,8 +9,7 @@ import { repository } from '../test/support/repositories';
 import { CLI, Scratch, sleep } from '../test/support/scratch';
 import { medianMs, report, sideBySide, timeMs } from './support/measure';
 
-const CONFIG = `saves: { enabled: false }
-rules: [{ name: shell, tools: srv/run, verdict: allow }]`;
+const CONFIG = 'rules: [{ name: shell, tools: srv/run, verdict: allow }]';
 const COMMANDS = ['git reset --hard', 'rm -r files/7'];
 
 function fill(folder, count) {

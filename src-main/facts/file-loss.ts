@@ -1,8 +1,8 @@
 // What deleting or replacing some files would lose.
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, sep } from 'node:path';
-import picomatch from 'picomatch';
 import type { FilesQuestion, Loss, Some } from '../contract/facts';
+import { globMatcher, hasWildcard } from '../syntax/globs';
 import { stashesOf, unpushedCommits } from './commits';
 import { noteCopies } from './copies-lost';
 import { Git } from './git';
@@ -10,26 +10,15 @@ import { candidatesAt } from './only-copies';
 import { isAlwaysRebuilt } from './rebuildable';
 import { Budget, entriesOf, filesAt, statsOf } from './walk';
 
-const WILDCARDS = /\*+|[?[]/g;
-/** Each further wildcard multiplies the time that a match can take. */
-const MAX_WILDCARDS = 4;
 const LISTING_MS = 200;
 const COUNTING_MS = 100;
 /** Git reads all of an untracked folder, so past this many files it gets little time. */
 const MANY_FILES = 5000;
 const HURRIED_GIT_MS = 400;
 
-function matcher(pattern: string, dot: boolean): (name: string) => boolean {
-  if ((pattern.match(WILDCARDS)?.length ?? 0) > MAX_WILDCARDS) return () => true;
-  const matches = picomatch(pattern, {
-    dot,
-    nocase: dot,
-    noextglob: true,
-    nobrace: true,
-    nonegate: true,
-    posix: true,
-  });
-  return (name) => matches(name);
+/** A pattern that is too slow to try is taken to match everything. */
+function matcher(pattern: string, anyName: boolean): (name: string) => boolean {
+  return globMatcher(pattern, anyName) ?? (() => true);
 }
 
 function realPath(path: string): string[] {
@@ -50,7 +39,7 @@ function expanded(pattern: string, budget: Budget): string[] {
     .reduce(
       (paths, segment) =>
         paths.flatMap((path) => {
-          if (!segment.match(WILDCARDS)) return join(path, segment);
+          if (!hasWildcard(segment)) return join(path, segment);
           const [folder] = realPath(path);
           if (folder === undefined || !statsOf(folder)?.isDirectory()) return [];
           const matches = matcher(segment, false);

@@ -1,7 +1,6 @@
 // What a Git command would lose in its repository.
 import { realpathSync } from 'node:fs';
 import { relative, sep } from 'node:path';
-import picomatch from 'picomatch';
 import type {
   BranchesQuestion,
   CleanQuestion,
@@ -9,6 +8,7 @@ import type {
   Loss,
   StashesQuestion,
 } from '../contract/facts';
+import { globMatcher } from '../syntax/globs';
 import { commitOf, currentBranch, heldOnlyBy, stashesOf } from './commits';
 import { noteCopies } from './copies-lost';
 import { noteRepository } from './file-loss';
@@ -55,9 +55,7 @@ export function lookAtClean(question: CleanQuestion, loss: Loss): void {
     ({ path, state }) =>
       state !== 'modified' && (question.folders || paths.length > 0 || !statsOf(path)?.isDirectory()),
   );
-  const spared = except.map((pattern) =>
-    picomatch(pattern.replace(/^\/|\/$/g, '') || '/', { dot: true, nonegate: true }),
-  );
+  const spared = except.flatMap((pattern) => globMatcher(pattern.replace(/^\/|\/$/g, '') || '/') ?? []);
   const isSpared = (path: string): boolean =>
     spared.some(
       (matches) =>

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Version, VersionQuestion } from '../contract/facts';
 import { statsOf } from './walk';
@@ -10,6 +9,8 @@ export function versionOf({ path }: VersionQuestion): Version {
   if (!stats) return { missing: true };
   if (!stats.isFile() || stats.size > MAX_HASHED_BYTES) return { modifiedAt: stats.mtimeMs };
   const bytes = readFileSync(path);
+  // Loading this takes as long as a call to Git, and no other question needs it.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   return {
     modifiedAt: stats.mtimeMs,
     id: createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'),

@@ -1,20 +1,38 @@
 import { readdirSync } from 'node:fs';
 import { join, parse, sep } from 'node:path';
-import picomatch from 'picomatch';
 import { absolutePath } from './paths';
 
 const MAX_MATCHES = 500;
 const MAX_WILDCARDS = 4;
 const WILDCARDS = /\*+|[?[{]/g;
 
+export function hasWildcard(pattern: string): boolean {
+  return pattern.search(WILDCARDS) >= 0;
+}
+
+/**
+ * A test of a name or a relative path. `anyName` also matches hidden names and other letter case, as `find` may.
+ * Undefined if the pattern has too many wildcards: each multiplies the time that a match can take.
+ */
+export function globMatcher(pattern: string, anyName = false): ((name: string) => boolean) | undefined {
+  if ((pattern.match(WILDCARDS)?.length ?? 0) > MAX_WILDCARDS) return undefined;
+  // Loaded on first use, since the hook seldom needs it.
+  const picomatch = require('picomatch') as typeof import('picomatch');
+  const matches = picomatch(pattern, {
+    dot: anyName,
+    nocase: anyName,
+    noextglob: true,
+    nonegate: true,
+    posix: true,
+  });
+  return (name) => matches(name);
+}
+
 function matchesIn(folder: string, segment: string): string[] {
-  const wildcards = segment.match(WILDCARDS)?.length ?? 0;
-  if (wildcards === 0) return [join(folder, segment)];
-  // Each further wildcard multiplies the time that a match can take.
-  if (wildcards > MAX_WILDCARDS) return [];
+  if (!hasWildcard(segment)) return [join(folder, segment)];
   try {
-    const matches = picomatch(segment, { noextglob: true });
-    return readdirSync(folder).flatMap((name) => (matches(name) ? join(folder, name) : []));
+    const matches = globMatcher(segment);
+    return matches ? readdirSync(folder).flatMap((name) => (matches(name) ? join(folder, name) : [])) : [];
   } catch {
     return [];
   }
