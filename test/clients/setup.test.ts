@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { configFile, entryFor } from '../support/client-configs';
 import { serve } from '../support/dashboard';
 import { test } from '../support/test';
-import { CLIENTS, converse, oldCodex, reviewing } from './real-clients';
+import { CLIENTS, converse, installHook, oldCodex, reviewing } from './real-clients';
 
 const CONFIGS = {
   'claude-code': (srv) => ['.claude.json', { mcpServers: { srv } }],
@@ -55,4 +55,16 @@ test('Codex 0.172 runs the hook that setup installed, and blocks if that cannot 
   const [told] = await converse(scratch, oldCodex, steps);
   expect(told).toContain('hook failed');
   expect(readdirSync(scratch.project)).toEqual([]);
+});
+
+test.for([
+  ['the current Codex', CLIENTS.find(({ id }) => id === 'codex')],
+  ['Codex 0.172', oldCodex],
+])('%s blocks a call whose hook is frozen', async ([, client], { scratch }) => {
+  const launcher = `${scratch.folder('bin')}/holdpoint`;
+  writeFileSync(launcher, '#!/bin/sh\nkill -STOP $$\n', { mode: 0o755 });
+  installHook(scratch, client, { launcher, seconds: 8 });
+  const [told] = await converse(scratch, client, [client.shell('touch ran')]);
+  expect(readdirSync(scratch.project)).toEqual([]);
+  expect(told).toContain('hook failed');
 });

@@ -6,6 +6,8 @@ import type { HookClient } from './hook-clients';
 const TIMEOUT_SECONDS = 600;
 /** Codex holds up the person's next prompt for this event. */
 const INTERRUPT_SECONDS = 3;
+/** A hook that has not answered this long before Codex gives up on it, and runs the call, is frozen. */
+const FROZEN_MARGIN_SECONDS = 5;
 const FAILED = 'The Holdpoint hook failed, so this call was blocked. Ask the user to run holdpoint doctor.';
 
 type Handler = Record<string, unknown>;
@@ -24,6 +26,8 @@ export interface HookOptions {
   /** Claude Code only: its own permission prompts go to the inbox too. */
   prompts?: boolean;
   windows?: boolean;
+  /** Codex only: a shorter time than the usual for its guard. */
+  seconds?: number;
 }
 
 export interface HookInstallation {
@@ -51,14 +55,29 @@ export function codexGuardBySwitch(options: HookOptions): HookEntry {
   return group('PreToolUse', { ...handler('codex', options), onFailure: 'block' });
 }
 
+/**
+ * A script for `sh` that does what `onFailure` does: it runs its arguments, and blocks if they fail or are still
+ * running after `seconds`. Inside single quotes, it reads the same in every shell that a user may have, fish included.
+ */
+function blockOnFailure(seconds: number): string {
+  return [
+    // A background job is given no input unless it is passed on.
+    'exec 3<&0',
+    `sleep ${seconds} >/dev/null 2>&1 & timer=$!`,
+    '("$@" <&3 & trap "kill -9 $!" USR1; wait $!; code=$?; kill $timer 2>/dev/null; exit $code) & run=$!',
+    'wait $timer 2>/dev/null && kill -USR1 $run',
+    `wait $run || { echo "${FAILED}" >&2; exit 2; }`,
+  ].join('; ');
+}
+
 function codexGuard(options: HookOptions): HookEntry {
   // Its shell there may be cmd or PowerShell, and no one line blocks in both.
   if (options.windows) return codexGuardBySwitch(options);
-  // Its shell is the user's own, which may be fish.
-  const orBlock = `|| sh -c 'echo "${FAILED}" >&2; exit 2'`;
+  const { seconds = TIMEOUT_SECONDS } = options;
+  const script = blockOnFailure(seconds - FROZEN_MARGIN_SECONDS);
   return group('PreToolUse', {
-    ...handler('codex', options),
-    command: `${command('codex', options)} ${orBlock}`,
+    command: `sh -c '${script}' sh ${command('codex', options, seconds)}`,
+    timeout: seconds,
   });
 }
 
