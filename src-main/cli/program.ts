@@ -3,6 +3,7 @@ import { description, version } from '../../package.json';
 import { addAuditCommands } from './commands/audit';
 import { addDesktopCommand } from './commands/desktop';
 import { addPolicyCommands } from './commands/policy';
+import { addSavesCommands } from './commands/saves';
 import { addServeCommand } from './commands/serve';
 import { addSetupCommands } from './commands/setup';
 import { WRAP_USAGE } from './wrap-options';
@@ -27,6 +28,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   program.command('connect <name>').description('reach a registered server over stdio');
   program.command('hook <client>').description('gate built-in tools: claude-code, codex, gemini or cursor');
   addSetupCommands(program);
+  addSavesCommands(program);
   addPolicyCommands(program);
   addAuditCommands(program);
   await program.parseAsync(argv, { from: 'user' });

@@ -4,6 +4,7 @@ import { builtInRules } from '../policy/built-ins';
 import { approverConfigShape } from './approver-schema';
 import { duration } from './duration';
 import { orEmpty, ruleSchema } from './rule-schema';
+import { savesSchema } from './saves-schema';
 import { serverSchema } from './server-schema';
 
 const MAX_RULES = 4000;
@@ -17,6 +18,7 @@ export const configSchema = z.strictObject({
   wait: duration.optional(),
   maxPending: z.int().min(1).default(50),
   retention: duration.prefault('30d'),
+  saves: savesSchema,
   servers: orEmpty({}, z.record(z.string().regex(SERVER_NAME), serverSchema)),
   builtIn: orEmpty({}, z.strictObject(switches)),
   rules: orEmpty([], z.array(ruleSchema).max(MAX_RULES)),

@@ -1,7 +1,7 @@
 import { app, dialog, shell } from 'electron';
 import { messageOf } from '../contract/refusal';
 import { AlreadyRunning } from '../store/lock';
-import { StoreUnusable } from '../store/schema';
+import { StoreUnusable } from '../store/unusable';
 import type { Home } from '../system/home';
 import { answerTo } from './dialogs';
 

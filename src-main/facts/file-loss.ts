@@ -111,18 +111,32 @@ export function noteRepository(loss: Loss, top: string): true {
   return true;
 }
 
-export function lookAtFiles(question: FilesQuestion, loss: Loss): void {
+/** With a pattern of `find`'s, the folder that it starts in and the name that it looks for. */
+function partsOf({ path, glob }: FilesQuestion): [string, string?] {
+  return glob ? (path.split(`${sep}**${sep}`) as [string, string?]) : [path];
+}
+
+/** The files and folders that a question is about. */
+export function targetsOf(question: FilesQuestion, budget: Budget): string[] {
   const { does, glob, recursive, followsLink } = question;
-  const [path, name] = glob ? (question.path.split(`${sep}**${sep}`) as [string, string?]) : [question.path];
-  if (isAlwaysRebuilt(basename(name ?? path))) return;
-  const budget = new Budget(LISTING_MS);
+  const [path, name] = partsOf(question);
   const named = (glob ? expanded(path, budget) : [path]).flatMap((match) =>
     resolved(match, followsLink || !!name),
   );
-  const targets =
-    does === 'replace'
-      ? named.flatMap((place) => replacedAt(place, question, budget)).filter(hasContent)
-      : named.filter((place) => recursive || name || !statsOf(place)?.isDirectory());
+  return does === 'replace'
+    ? named
+        .flatMap((place) => replacedAt(place, question, budget))
+        .filter((place) => statsOf(place)?.isDirectory() === false)
+    : named.filter((place) => recursive || name || !statsOf(place)?.isDirectory());
+}
+
+export function lookAtFiles(question: FilesQuestion, loss: Loss): void {
+  const [path, name] = partsOf(question);
+  if (isAlwaysRebuilt(basename(name ?? path))) return;
+  const budget = new Budget(LISTING_MS);
+  const targets = targetsOf(question, budget).filter(
+    (place) => question.does !== 'replace' || hasContent(place),
+  );
   loss.atLeast = budget.isSpent;
   if (budget.isSpent) loss.unknown = 'there are too many files to list';
   const isNamed = name === undefined ? undefined : matcher(name.split(sep)[0]!, true);

@@ -30,7 +30,9 @@ export interface GitOptions {
   limitMs?: number;
   /** Exit code 1 is an answer, such as "there is none". */
   mayFindNothing?: boolean;
-  input?: string;
+  input?: string | Buffer;
+  /** A folder that Git cannot read is passed over, where it would be a failure. */
+  skipsUnreadable?: boolean;
 }
 
 /** Give it plumbing commands, or `status`. Pass `--ignore-submodules=dirty` to any that compares files. */
@@ -65,7 +67,10 @@ export class Git {
     return this.text([...off, ...args], options);
   }
 
-  bytes(args: string[], { limitMs = DEFAULT_LIMIT_MS, mayFindNothing, input }: GitOptions = {}): Buffer {
+  bytes(
+    args: string[],
+    { limitMs = DEFAULT_LIMIT_MS, mayFindNothing, input, skipsUnreadable }: GitOptions = {},
+  ): Buffer {
     const { error, status, stdout, stderr } = spawnSync(
       'git',
       ['-C', this.folder, ...DISARMED.flatMap((setting) => ['-c', setting]), ...args],
@@ -85,7 +90,11 @@ export class Git {
     if (error) throw new GitFailed(code === 'ETIMEDOUT' ? 'Git took too long' : `Git failed (${code})`);
     // Git only warns of a folder that it could not read.
     const complaint = /^(?:fatal|error|warning(?=: could not open)): (.*)/m.exec(stderr.toString())?.[1];
-    if (status === 0 ? complaint : status !== 1 || !mayFindNothing) {
+    if (
+      status === 0
+        ? complaint && !(skipsUnreadable && complaint.startsWith('could not open'))
+        : status !== 1 || !mayFindNothing
+    ) {
       throw new GitFailed(`Git says: ${complaint?.slice(0, 200) ?? `exit code ${status}`}`);
     }
     return stdout;

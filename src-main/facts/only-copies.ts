@@ -1,5 +1,5 @@
 // Finds, among some files and folders, the content that exists nowhere else.
-import { existsSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { OnlyCopy } from '../contract/facts';
 import { repositoryAround } from '../effects/paths/repository';
@@ -19,6 +19,8 @@ export interface Search {
   limitMs?: number;
   /** Hears of each repository that lies wholly inside what is searched, and may keep the search out of it. */
   entersRepository?(top: string): boolean;
+  /** Has the search go on without a folder that cannot be read, or that has `over` so many files. */
+  leaves?: { over: number; note(folder: string, why: 'crowded' | 'unreadable'): void };
 }
 
 export function topOf(folder: string): string | undefined {
@@ -48,6 +50,27 @@ function submodulesOf(top: string): string[] {
   return paths.filter((path) => path !== top && isUnder(path, top) && existsSync(join(path, '.git')));
 }
 
+function isReadable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function unlessCrowded(
+  path: string,
+  enters: (folder: string) => boolean,
+  leaves: NonNullable<Search['leaves']>,
+): string[] {
+  const files: string[] = [];
+  for (const file of filesAt(path, enters)) {
+    if (files.push(file) > leaves.over) return (leaves.note(path, 'crowded'), []);
+  }
+  return files;
+}
+
 /** The files at a path of which Git has nothing. `skipped` are paths under it that are dealt with apart. */
 function* untrackedAt(
   path: string,
@@ -55,12 +78,15 @@ function* untrackedAt(
   search: Search,
   skipped?: ReadonlySet<string>,
 ): Generator<Candidate> {
+  const { leaves } = search;
   const nested: string[] = [];
   const enters = (folder: string): boolean => {
     if (skipped?.has(folder) || isRebuilt(folder, state, true)) return false;
+    if (leaves && !isReadable(folder)) return (leaves.note(folder, 'unreadable'), false);
     return !existsSync(join(folder, '.git')) || !nested.push(folder);
   };
-  for (const file of filesAt(path, enters)) if (!skipped?.has(file)) yield { path: file, state };
+  const files = leaves ? unlessCrowded(path, enters, leaves) : filesAt(path, enters);
+  for (const file of files) if (!skipped?.has(file)) yield { path: file, state };
   for (const top of nested) yield* inWholeRepository(top, search);
 }
 
@@ -100,7 +126,7 @@ function* inRepository(top: string, targets: string[], search: Search): Generato
   const pathspecs =
     targets.length > MAX_PATHSPECS ? [] : targets.map((target) => literally(relative(top, target) || '.'));
   yield* candidatesAmong(
-    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs }),
+    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs, skipsUnreadable: !!search.leaves }),
     targets,
     search,
   );

@@ -2,12 +2,10 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../contract/refusal';
 import { Database, sqliteCode } from './database';
 import { MIGRATIONS } from './migrations';
+import { StoreUnusable } from './unusable';
 
 /** "Hold", in the header field that SQLite keeps for telling whose file it is. */
 const APPLICATION_ID = 0x486f6c64;
-
-/** The store cannot be used, and the message says what to do about it. */
-export class StoreUnusable extends Error {}
 
 function damaged(path: string, cause: string): StoreUnusable {
   return new StoreUnusable(

@@ -10,7 +10,7 @@ import {
 } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
-import { StoreUnusable } from './schema';
+import { StoreUnusable } from './unusable';
 
 const KEY_BYTES = 32;
 const IV_BYTES = 12;
@@ -37,7 +37,7 @@ export class Seal {
     return new Seal(master);
   }
 
-  mac(purpose: string, text: string): string {
+  mac(purpose: string, text: string | Buffer): string {
     return createHmac('sha256', this.#key(purpose)).update(text).digest('base64url');
   }
 
@@ -47,20 +47,24 @@ export class Seal {
   }
 
   /** `label` ties the result to its place, so that it cannot be moved to another. */
-  encrypt(label: string, text: string): Buffer {
+  encrypt(label: string, text: string | Buffer): Buffer {
     const iv = randomBytes(IV_BYTES);
     const cipher = createCipheriv('aes-256-gcm', this.#key('encryption'), iv).setAAD(Buffer.from(label));
-    return Buffer.concat([iv, cipher.update(text, 'utf8'), cipher.final(), cipher.getAuthTag()]);
+    return Buffer.concat([iv, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
   }
 
   /** Undefined if it was changed or moved. */
   decrypt(label: string, box: Buffer): string | undefined {
+    return this.decryptBytes(label, box)?.toString();
+  }
+
+  decryptBytes(label: string, box: Buffer): Buffer | undefined {
     try {
       const decipher = createDecipheriv('aes-256-gcm', this.#key('encryption'), box.subarray(0, IV_BYTES));
       decipher.setAAD(Buffer.from(label)).setAuthTag(box.subarray(-TAG_BYTES));
       const text = decipher.update(box.subarray(IV_BYTES, -TAG_BYTES));
       decipher.final();
-      return text.toString();
+      return text;
     } catch {
       return undefined;
     }

@@ -8,9 +8,10 @@ import { Database } from './database';
 import { Documents, readDocuments } from './documents';
 import { lockHome } from './lock';
 import { RequestRows } from './request-rows';
-import { inspectDatabase, migrate, StoreUnusable } from './schema';
+import { inspectDatabase, migrate } from './schema';
 import { Seal } from './seal';
 import { Stamps } from './stamps';
+import { StoreUnusable } from './unusable';
 
 export interface Store {
   /** True only the first time that this home is opened. Deleting the database does not bring it back. */

@@ -11,6 +11,8 @@ export interface Home {
   auditHead: string;
   /** A folder with a stamp for each request that may yet be sent. */
   holds: string;
+  /** A folder with what was saved before agents' calls. */
+  saves: string;
   lock: string;
   socket: string;
   /** For `holdpoint connect`. */
@@ -55,6 +57,7 @@ export function locateHome(chosen?: string): Home {
     key: join(dir, 'seal.key'),
     auditHead: join(dir, 'audit.head'),
     holds: join(dir, 'holds'),
+    saves: join(dir, 'saves'),
     lock: join(dir, 'gate.lock'),
     socket,
     connectSocket: socket.replace(/(gate\.sock)?$/, 'mcp.sock'),

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { coverageOf } from '../../clients/coverage';
 import { Journal } from '../../clients/journal';
 import { installLauncher } from '../../clients/launcher';
@@ -17,7 +16,7 @@ import {
 } from '../../contract/operations/setup';
 import { isGateRunning } from '../../system/gate-running';
 import { type Home, isNewHome } from '../../system/home';
-import { plain, type Style, styled } from './output';
+import { agrees, DIFF_STYLES, plain, styled } from './output';
 import { registryHere, surveyHere } from './site';
 
 export interface SetupOptions {
@@ -32,17 +31,8 @@ export interface SetupOptions {
   json?: boolean;
 }
 
-const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'dim' };
 const TRACKED =
   'Its file is under version control. With --tracked it is changed anyway, and gets a path on this machine.';
-
-async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
 
 const needsTracked = ({ state, wanting }: ServerCoverage): boolean =>
   !wanting && (state === 'unprotected' || state === 'stale');

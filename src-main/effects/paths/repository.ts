@@ -22,10 +22,15 @@ export function repositoryAround(folder: string, isShared: (folder: string) => b
   return undefined;
 }
 
+/** Where Git keeps one working tree's own state, and what all of them share. */
+export function gitFoldersOf(top: string): { own: string; common: string } {
+  const own = pointedAt(join(top, '.git')) ?? join(top, '.git');
+  return { own, common: pointedAt(join(own, 'commondir')) ?? own };
+}
+
 /** The top folder of every working tree of a repository, whichever of them is given. */
 export function worktreesOf(top: string): string[] {
-  const own = pointedAt(join(top, '.git')) ?? join(top, '.git');
-  const common = pointedAt(join(own, 'commondir')) ?? own;
+  const { common } = gitFoldersOf(top);
   const register = join(common, 'worktrees');
   const linked = (existsSync(register) ? readdirSync(register) : []).flatMap((name) => {
     const marker = pointedAt(join(register, name, 'gitdir'));
