@@ -1,12 +1,16 @@
 // Usage: npx tsx scripts/measure-commands.ts [--list held|passed] FILE…
-// Each FILE has one JSON object a line: { command, cwd? }, where {project} and {home} stand for folders.
-// The commands are only judged, as a hook's, under the default rules and in an empty project. None is run.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+// Each FILE has one JSON object a line: { command, cwd?, state? }, where {project} and {home} stand for folders.
+// `state` has files by path under `committed`, `modified`, `untracked`, `ignored` and `home`.
+// The commands are only judged, as a hook's, under the default rules and in a new repository. None is run.
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { judging } from '../test/support/policy';
+import { folderAt } from '../test/support/repositories';
+import { Scratch } from '../test/support/scratch';
+
+type Files = Record<string, string>;
 
 const { values, positionals: files } = parseArgs({
   options: { list: { type: 'string' } },
@@ -17,19 +21,33 @@ if (files.length === 0) throw new Error('Name at least one file of commands.');
 // The build loads its SQL parsers with this.
 globalThis.require = createRequire(import.meta.url);
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'holdpoint-')));
-const home = (process.env.HOME = join(scratch, 'user'));
-const project = join(home, 'code/app');
-mkdirSync(project, { recursive: true });
-const judge = judging({}, {}, join(home, '.config/holdpoint'));
-const filled = (text: string) => text.replaceAll('{project}', project).replaceAll('{home}', home);
+const scratch = new Scratch();
+const home = (process.env.HOME = scratch.env.HOME);
+const judge = judging({}, {}, scratch.folder('user/.config/holdpoint'));
+let projects = 0;
 
+function projectWith({
+  committed,
+  modified,
+  untracked,
+  ignored,
+  home: inHome = {},
+}: Record<string, Files>): string {
+  folderAt(scratch, home).write(inHome);
+  const repository = folderAt(scratch, scratch.folder(`user/code/app-${++projects}`)).init();
+  return repository.commit({ 'README.md': '', ...committed }).write({ ...modified, ...untracked, ...ignored })
+    .dir;
+}
+
+const clean = projectWith({});
 const figures = files.map((file) => {
   const rows = readFileSync(file, 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  const held = rows.filter(({ command, cwd = '{project}' }) => {
+  const held = rows.filter(({ command, cwd = '{project}', state }) => {
+    const project = state ? projectWith(state) : clean;
+    const filled = (text: string) => text.replaceAll('{project}', project).replaceAll('{home}', home);
     const caller = { kind: 'hook', server: 'claude-code', project, cwd: filled(cwd) };
     const { asks = [] } = judge('Bash', { command: filled(command) }, caller);
     if (values.list === (asks.length > 0 ? 'held' : 'passed')) {
@@ -45,4 +63,4 @@ const figures = files.map((file) => {
   };
 });
 console.table(figures);
-rmSync(scratch, { recursive: true });
+await scratch.dispose();
