@@ -1,6 +1,7 @@
 import type { GrantOptions, policyOperations } from '../contract/operations/policy';
 import { type Grant, GRANT_SPANS, type GrantScope } from '../contract/policy';
 import { Refusal } from '../contract/refusal';
+import { wasRejected } from '../contract/rejections';
 import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
 import { compile } from '../policy/conditions/expression';
 import { scopesFor } from '../policy/grant-scopes';
@@ -59,7 +60,7 @@ export function grantHandlers(services: Services): Handlers<GrantOperations> {
     async 'grants.create'({ id, scope: scopeId, span }, reviewer) {
       const request = await visibleRequest(services, id, reviewer);
       const { seat } = reviewer;
-      if (request.state === 'rejected' || !request.approvals.some((approval) => approval.seat === seat)) {
+      if (wasRejected(request) || !request.approvals.some((approval) => approval.seat === seat)) {
         throw new Refusal('conflict', 'A grant is made from a request that you have approved.');
       }
       const { scopes, spans, lifts, subject } = await offerFor(request, reviewer);

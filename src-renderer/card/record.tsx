@@ -1,6 +1,7 @@
 import type { CallResult } from '@contract/evidence';
 import type { Card } from '@contract/operations/card';
 import type { RequestSummary } from '@contract/operations/requests';
+import { wasRejected } from '@contract/rejections';
 import { type Act, type HeldRequest, seatsOf } from '@contract/requests';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { CopyButton, Countdown, Facts, formatExactTime, formatTime, plural, VisibleText } from '../kit';
@@ -34,12 +35,13 @@ export function Expiry({ request: { state, expiresAt } }: { request: HeldRequest
   return <CardSection title="Expiry" aside={words} />;
 }
 
-function actsOf({ approvals, escalations, edit, decision, state }: HeldRequest): (Act & { did: string })[] {
+function actsOf(request: HeldRequest): (Act & { did: string })[] {
+  const { approvals, escalations, edit, decision } = request;
   return [
     ...(edit ? [{ ...edit, note: undefined, did: 'edited the arguments' }] : []),
     ...escalations.map((act) => ({ ...act, did: `handed it to ${act.to.join(', ')}` })),
     ...approvals.map((act) => ({ ...act, did: 'approved' })),
-    ...(decision && state === 'rejected' ? [{ ...decision, did: 'rejected' }] : []),
+    ...(decision && wasRejected(request) ? [{ ...decision, did: 'rejected' }] : []),
   ].sort((one, other) => one.at - other.at);
 }
 
