@@ -2,6 +2,7 @@
 import ms from 'ms';
 import { glanceAt } from '../cautions/glance';
 import type { Call } from '../contract/calls';
+import { MAY_HAVE_RUN_BEFORE_COPY, mayHaveRunBeforeCopy } from '../contract/copies';
 import { spellInvisible } from '../contract/invisible';
 import type { RequestSummary } from '../contract/operations/requests';
 import type { HeldRequest } from '../contract/requests';
@@ -142,6 +143,7 @@ export function closingText(request: HeldRequest | undefined): string {
   if (['completed', 'failed', 'unknown'].includes(request.state) && !request.dispatchedAt) {
     return `${subject}: ${request.ending ?? request.state}`;
   }
-  if (!request.decision) return `${subject}: ${request.state}. Nothing ran.`;
+  const ran = mayHaveRunBeforeCopy(request) ? MAY_HAVE_RUN_BEFORE_COPY : 'Nothing ran.';
+  if (!request.decision) return `${subject}: ${request.state}. ${ran}`;
   return `${subject}: approved by ${request.approvals.map(({ seat }) => seat).join(' and ')}.`;
 }

@@ -1,3 +1,4 @@
+import { MAY_HAVE_RUN_BEFORE_COPY, mayHaveRunBeforeCopy } from '@contract/copies';
 import type { Card } from '@contract/operations/card';
 import type { RequestSummary } from '@contract/operations/requests';
 import { wasRejected } from '@contract/rejections';
@@ -28,8 +29,11 @@ const OUTCOMES: Record<RequestState, [title: string, detail: string]> = {
 
 const MAY_RUN_ANYWAY = 'It may still have been allowed at the client’s own prompt. The client has not said.';
 
-function titleOf({ state, mayRunAnyway }: RequestSummary): string {
-  return mayRunAnyway && state !== 'released' ? STATE_LOOKS[state].label : OUTCOMES[state][0];
+function titleOf(request: RequestSummary): string {
+  const { state, mayRunAnyway, restoredAt } = request;
+  // A copy does not know whether its original ran, or how often the two have.
+  const isUnsure = mayRunAnyway ? state !== 'released' : restoredAt !== undefined && state !== 'pending';
+  return isUnsure ? STATE_LOOKS[state].label : OUTCOMES[state][0];
 }
 
 function detailOf({ request, result }: Card): string {
@@ -42,6 +46,7 @@ function detailOf({ request, result }: Card): string {
       ? 'The agent has been asked to send it again.'
       : 'Not delivered yet: the agent is asked with the next reply that it gets.';
   }
+  if (mayHaveRunBeforeCopy(request)) return [ending, MAY_HAVE_RUN_BEFORE_COPY].filter(Boolean).join(' ');
   if (mayRunAnyway && state !== 'released') return MAY_RUN_ANYWAY;
   if (state === 'approved' && presence !== 'gone') return 'Making the last checks.';
   const answer = result?.value.kind === 'text' ? result.value.head : '';

@@ -1,5 +1,8 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { dashboard } from '../support/browser';
 import { configFile } from '../support/client-configs';
+import { serve } from '../support/dashboard';
 import { expect, test } from '../support/e2e';
 import { startHook } from '../support/hooks';
 
@@ -30,11 +33,25 @@ test('the card and History say that a call ran, or did not, only once the client
   await expect(bar).not.toContainText('nothing ran');
   await event('PostToolUse', 'make asked');
   await expect(bar).toContainText(/Ran once.*came too late/);
+  await expect(page.locator('.card-acts')).toContainText('owner rejected');
 
   await page.getByRole('link', { name: 'History' }).first().click();
   const rows = page.getByRole('row');
   await expect(rows.filter({ hasText: 'make unheard' })).toContainText('Let through');
   await expect(rows.filter({ hasText: 'make asked' })).toContainText(['Completed', 'Ran']);
+});
+
+test('a request in a copy of the home is never shown as not run', async ({ scratch }) => {
+  const first = await serve(scratch, 'wait: 50ms\nrules: [{ name: all, tools: "*/*", verdict: ask }]');
+  await startHook(scratch, 'claude-code', 'make release').answer;
+  await first.kill('SIGTERM');
+  // No copy keeps these as they were.
+  rmSync(join(scratch.home, 'holds'), { recursive: true });
+  const app = await dashboard(scratch);
+  await app.reject(await openCard(app));
+  const bar = app.page.getByRole('group', { name: 'Decision' });
+  await expect(bar).toContainText(/Rejected.*may have run/);
+  await expect(bar).not.toContainText('nothing ran');
 });
 
 test("the editor offers a file's path, and not its content, for Cursor", async ({ scratch }) => {

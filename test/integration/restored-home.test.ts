@@ -2,6 +2,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { closingText } from '../../src-main/approvers/messages';
 import { agent, rawAgent, textOf } from '../support/agents';
 import { coreOn } from '../support/approvers';
 import { serve } from '../support/dashboard';
@@ -95,6 +96,26 @@ test('a request in a copied home can be approved again, and that outlives a cras
   expect(server.calls()).toEqual([REFUND]);
   expect(readdirSync(join(scratch.home, 'holds'))).toEqual([]);
   expect(await scratch.run(['audit', 'verify'])).toMatchObject({ code: 0 });
+});
+
+test('nobody is told that a request in a copy did not run, and its repeat is marked', async ({ scratch }) => {
+  const { app, request, retry } = await approvedWhileAway(scratch);
+  await app.kill('SIGTERM');
+  RESTORES['in place of the home'](backUp(scratch), scratch.home);
+  const copied = await serve(scratch);
+  const said = [await retry()];
+  const rejected = await copied.reject(request);
+  said.push(
+    await retry(),
+    await copied.approve(request).catch(({ message }) => message),
+    closingText({ ...rejected, state: 'expired', decision: undefined }),
+  );
+  for (const text of said) {
+    expect(text).not.toMatch(/nothing ran|(did|has) not run/i);
+    expect(text).toContain('may have run');
+  }
+  await retry();
+  expect((await copied.pending())[0].twin).toEqual({ id: request.id, ran: 'may have run' });
 });
 
 test('one of two approvals outlives a restart, but not a copy', async ({ scratch }) => {

@@ -1,4 +1,5 @@
 import { seatNames } from '../../config/approver-schema';
+import { MAY_HAVE_RUN_BEFORE_COPY, mayHaveRunBeforeCopy } from '../../contract/copies';
 import type { DecisionInput } from '../../contract/operations/requests';
 import { Refusal } from '../../contract/refusal';
 import {
@@ -30,7 +31,9 @@ const TOO_LATE: Partial<Record<RequestState, string>> = {
 };
 
 function tooLate(request: HeldRequest): Refusal {
-  if (request.mayRunAnyway) return new Refusal('conflict', `This request is ${request.state} already.`);
+  const already = `This request is ${request.state} already.`;
+  if (mayHaveRunBeforeCopy(request)) return new Refusal('conflict', `${already} ${MAY_HAVE_RUN_BEFORE_COPY}`);
+  if (request.mayRunAnyway) return new Refusal('conflict', already);
   if (!TOO_LATE[request.state] && request.ending) {
     return new Refusal('conflict', `It is too late. ${request.ending}`);
   }
@@ -45,7 +48,7 @@ function checkUndecided(request: HeldRequest, hash: string): void {
   if (hash !== request.hash) {
     throw new Refusal(
       'conflict',
-      'The request is not the one that you were shown. Nothing ran; review it again.',
+      'The request is not the one that you were shown. Nothing was decided; review it again.',
     );
   }
 }

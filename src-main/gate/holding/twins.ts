@@ -1,3 +1,4 @@
+import { mayHaveRunBeforeCopy } from '../../contract/copies';
 import { type HeldRequest, isOpen, type RequestState } from '../../contract/requests';
 import type { Ledger } from '../ledger/ledger';
 
@@ -6,9 +7,12 @@ type Twin = NonNullable<HeldRequest['twin']>;
 /** A call that failed may still have done part of its work. */
 const MAY_HAVE_RUN: RequestState[] = ['dispatched', 'released', 'failed', 'unknown'];
 
-function asTwin({ id, state, mayRunAnyway }: HeldRequest): Twin | undefined {
+function asTwin(request: HeldRequest): Twin | undefined {
+  const { id, state, mayRunAnyway } = request;
   if (state === 'completed') return { id, ran: 'already ran' };
-  if (MAY_HAVE_RUN.includes(state) || (mayRunAnyway && !isOpen(state))) return { id, ran: 'may have run' };
+  if (MAY_HAVE_RUN.includes(state) || mayHaveRunBeforeCopy(request) || (mayRunAnyway && !isOpen(state))) {
+    return { id, ran: 'may have run' };
+  }
   return isOpen(state) ? { id, ran: 'is still open' } : undefined;
 }
 

@@ -1,12 +1,11 @@
 // Everything that the gate says to a model. Each text states whether the call ran, and what to do next.
 import { traitsOf } from '../../contract/caller-traits';
 import { REASON_PROPERTY, RESOURCE_READ, statusToolName } from '../../contract/calls';
+import { MAY_HAVE_RUN_BEFORE_COPY, mayHaveRunBeforeCopy } from '../../contract/copies';
 import type { HeldRequest } from '../../contract/requests';
 
 const NO_OTHER_ROUTE = 'Do not retry it, and do not reach the same result by another tool or command.';
 const REPLAN = 'Check the current state and plan again. If the action is still needed, make a new call.';
-const RESTORED =
-  '\nHoldpoint may have been restored from a copy, though, and the call may have run before then. Check.';
 
 function subject(request: HeldRequest): string {
   return `Holdpoint request ${request.id} (${request.caller.server}/${request.tool})`;
@@ -17,8 +16,17 @@ function sentences(...parts: (string | false | undefined)[]): string {
 }
 
 /** A client that was asking at its own prompt too may have been given a yes there. */
-function notRun({ mayRunAnyway }: HeldRequest, known = 'nothing ran'): string {
-  return mayRunAnyway ? 'Holdpoint did not let it run' : known;
+function notRun(request: HeldRequest, known = 'nothing ran'): string {
+  if (mayHaveRunBeforeCopy(request)) return 'this copy of it was not sent';
+  return request.mayRunAnyway ? 'Holdpoint did not let it run' : known;
+}
+
+function notRunYet(request: HeldRequest, known: string): string {
+  return mayHaveRunBeforeCopy(request) ? 'this copy of it has not been sent' : known;
+}
+
+function copyWarning(request: HeldRequest): string | false {
+  return mayHaveRunBeforeCopy(request) && `\n${MAY_HAVE_RUN_BEFORE_COPY} Check whether it took effect.`;
 }
 
 function howToAsk(request: HeldRequest): string {
@@ -32,10 +40,7 @@ function howToAsk(request: HeldRequest): string {
 }
 
 export function stateText(request: HeldRequest, link: string): string {
-  return sentences(
-    knownState(request, link),
-    request.restoredAt !== undefined && !request.dispatchedAt && RESTORED,
-  );
+  return sentences(knownState(request, link), copyWarning(request));
 }
 
 function knownState(request: HeldRequest, link: string): string {
@@ -45,14 +50,18 @@ function knownState(request: HeldRequest, link: string): string {
   switch (request.state) {
     case 'pending':
       return sentences(
-        `${lead} pending: it is waiting for a person's approval, and has not run.`,
+        `${lead} pending: it is waiting for a person's approval, and ${notRunYet(request, 'has not run')}.`,
         expiry,
         `They can review it in Holdpoint or at ${link}`,
         `\n${howToAsk(request)}`,
         'Do not try to do the same thing another way.',
       );
     case 'approved':
-      return sentences(`${lead} approved, and has not run yet.`, expiry, howToAsk(request));
+      return sentences(
+        `${lead} approved, and ${notRunYet(request, 'has not run yet')}.`,
+        expiry,
+        howToAsk(request),
+      );
     case 'dispatched':
       return sentences(`${lead} approved and still running. Do not send it again.`, howToAsk(request));
     case 'rejected':
@@ -107,7 +116,8 @@ export function reissuePrompt(request: HeldRequest): string {
   return (
     `${subject(request)} expired before anyone decided, and ${notRun(request)}. The reviewer asks you to check ` +
     `the current state and, if it is still right, call ${request.tool} again with fresh arguments.` +
-    (traitsOf(request.caller).hasServer ? ` If it takes ${REASON_PROPERTY}, name ${request.id} there.` : '')
+    (traitsOf(request.caller).hasServer ? ` If it takes ${REASON_PROPERTY}, name ${request.id} there.` : '') +
+    (copyWarning(request) || '')
   );
 }
 
