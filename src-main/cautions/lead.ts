@@ -1,3 +1,4 @@
+import { isToldByConsequence } from '../contract/cautions';
 import type { HeldRequest } from '../contract/requests';
 import type { Ask } from '../contract/verdict';
 
@@ -8,8 +9,13 @@ function inBrief({ source, rule, reason }: Ask): string {
   return source === 'rule' || source === 'limit' ? `${rule}: ${reason}` : reason;
 }
 
-/** The line that a row, a notification, the tray and a message lead with: why the call was held. */
-export function leadOf({ asks }: HeldRequest): string {
+/** The line that a row, a notification, the tray and a message lead with: what is at stake, and why it is held. */
+export function leadOf(request: HeldRequest): string {
+  const { asks, consequence } = request;
   const specific = asks.filter(({ source }) => source !== 'tier' && source !== 'client');
-  return (specific.length > 0 ? specific : asks).map(inBrief).join(' ').replace(/\s+/g, ' ');
+  const reasons = (specific.length > 0 || consequence ? specific : asks)
+    .filter((ask) => !isToldByConsequence(ask, request))
+    .map(inBrief)
+    .join(' ');
+  return [consequence, reasons].filter(Boolean).join('. ').replace(/\s+/g, ' ');
 }

@@ -16,6 +16,7 @@ import { namesDestruction } from '../effects/programs/verbs';
 import { type Reading, readingOf } from '../effects/reading';
 import { blastRadius } from '../evidence/blast-radius';
 import { walk } from '../evidence/json-values';
+import { isLosing } from '../evidence/losses';
 
 export const UNREAD: Caution = { kind: 'unread', text: 'Could not be fully read' };
 
@@ -83,6 +84,10 @@ function ofTool({ tool, definition }: Call, { effects }: Reading): Caution[] {
   return destroys ? [irreversible('A destructive tool')] : [];
 }
 
+function ofLosses({ stakes }: Reading): Caution[] {
+  return stakes.some(isLosing) ? [{ kind: 'loss', text: 'Loses work' }] : [];
+}
+
 function hasInvisible({ args }: Call): boolean {
   const hides = (text: unknown): boolean => typeof text === 'string' && spellInvisible(text) !== text;
   let found = false;
@@ -95,6 +100,7 @@ export function cautionsOfCall(call: Call): Caution[] {
   const cautions = [
     ...blastRadius(call).hazards.map(({ title }): Caution => ({ kind: 'hazard', text: title })),
     ...reading.effects.flatMap(ofEffect),
+    ...ofLosses(reading),
     ...ofOverwrites(reading),
     ...ofTool(call, reading),
   ];

@@ -1,4 +1,5 @@
 // What a card shows. Every text in it is masked, and bounded unless it says otherwise.
+import type { OnlyCopy, Some } from './facts';
 import type { JsonPath } from './json';
 
 export type Language = 'sql' | 'shell' | 'code';
@@ -176,9 +177,55 @@ export interface BlastRadius {
   unknown: string[];
 }
 
+export interface LostFile extends Pick<OnlyCopy, 'path' | 'state' | 'bytes' | 'lines' | 'own'> {
+  /** Its uncommitted changes, as a unified diff. */
+  diff?: { excerpt: string; complete: boolean };
+  /** It holds credentials, so its changes are not shown. */
+  withheld?: boolean;
+}
+
+export interface LostCommit {
+  id: string;
+  by: string;
+  subject: string;
+  committedAt: number;
+  own?: boolean;
+}
+
+/** What looking showed that a call would lose. Paths in the project are relative to it. */
+export interface LossView {
+  bound?: 'at least' | 'up to';
+  /** All the files that go, whether or not they can be had again. */
+  files?: { count: number; bytes: number };
+  copies: Some<LostFile> & { bytes: number };
+  commits: Some<LostCommit>;
+  stashes: Some<LostCommit>;
+  branches: { name: string; commits: Some<LostCommit>; fetchedAt?: number }[];
+  /** Each command or path whose loss could not be told. */
+  unknown: { of: string; why: string }[];
+}
+
+export interface ScriptLine {
+  /** The scripts and tasks that lead to it, outermost first. */
+  via: string[];
+  text: string;
+}
+
+export interface CommandView {
+  /** The argument that it is. Its row in `fields` has its text. */
+  path: JsonPath;
+  /** Where it starts, if that is known. */
+  folder?: string;
+  scripted: ScriptLine[];
+}
+
 export interface Evidence {
   /** The version of the request that this is about. A decision made on it names this hash. */
   hash: string;
+  /** What it would do, in one line. */
+  consequence?: string;
+  command?: CommandView;
+  loss?: LossView;
   description?: string;
   hints: Hint[];
   fields: Fields;

@@ -1,11 +1,12 @@
 import { type Call, RESOURCE_READ } from '../contract/calls';
 import type { BlastRadius, HazardKind, Measure, MeasureKind } from '../contract/evidence';
+import type { Effect } from '../effects/effect';
 import { readingOf } from '../effects/reading';
 import { emailDomain, urlHost } from '../syntax/addresses';
 import { noteArguments } from './blast/argument-reach';
 import { noteEffects } from './blast/effect-reach';
 import { Findings, quoted, type Sum, type Tally } from './blast/findings';
-import { lossCounts } from './losses';
+import { isLosing, lossCounts } from './losses';
 import { countOf, sampleOf } from './wording';
 
 const NOUNS = {
@@ -27,10 +28,10 @@ export interface BlastCounts
   hazards: HazardKind[];
 }
 
-function findingsOf(call: Call): Findings {
+function findingsOf(call: Call, counted?: Set<Effect>): Findings {
   const reading = readingOf(call);
   const findings = new Findings();
-  noteEffects(reading, findings);
+  noteEffects(reading, findings, counted);
   noteArguments(call, reading.mentions, findings);
   // Any further path is another way to take the same URI.
   const read = call.tool === RESOURCE_READ && reading.mentions.paths[0];
@@ -106,9 +107,12 @@ function measureOf(kind: MeasureKind, tally: Tally): Measure {
   return { kind, count, headline: countOf(count, NOUNS[kind]), detail: named, sources };
 }
 
-/** What a call would reach, as far as its arguments say. */
+/** What a call would reach, as far as its arguments say. What its facts have counted is left to its loss. */
 export function blastRadius(call: Call): BlastRadius {
-  const { tallies, sums, hazards, unknown } = findingsOf(call);
+  const looked = readingOf(call).stakes.filter(
+    (stake) => stake.loss.unknown === undefined || stake.loss.files || isLosing(stake),
+  );
+  const { tallies, sums, hazards, unknown } = findingsOf(call, new Set(looked.map(({ effect }) => effect)));
   const { environment } = tallies;
   const saidByHazard = environment.count === 1 && hazards.some(({ detail }) => environment.names.has(detail));
   const counted = Object.entries(tallies).filter(
@@ -119,10 +123,14 @@ export function blastRadius(call: Call): BlastRadius {
     ...money.slice(0, MAX_SUMS),
     ...counted.map(([kind, tally]) => measureOf(kind as MeasureKind, tally)),
   ];
+  const files = measures.find(({ kind }) => kind === 'files');
+  if (files && looked.length > 0) {
+    files.headline = files.count === null ? 'Other files, not counted' : countOf(files.count, 'other file');
+  }
   if (money.length > MAX_SUMS) {
     unknown.add(`It names ${countOf(money.length - MAX_SUMS, 'smaller sum')} too.`);
   }
-  if (unknown.size === 0 && measures.every(({ kind }) => kind === 'environment')) {
+  if (unknown.size + looked.length === 0 && measures.every(({ kind }) => kind === 'environment')) {
     unknown.add('The arguments do not say how much this reaches.');
   }
   return { measures, hazards, unknown: [...unknown].slice(0, 5) };

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { structuredPatch } from 'diff';
 import { traitsOf } from '../contract/caller-traits';
 import type { Call } from '../contract/calls';
@@ -6,7 +7,7 @@ import { type FileEdit, fileEditsOf, textAfter } from '../effects/arguments/file
 import { maskText } from './masks';
 import type { PriorFile } from './prior';
 import { secretSpans } from './secret-spans';
-import { clip } from './wording';
+import { clip, countOf } from './wording';
 
 const MAX_CHANGED_LINES = 1000;
 const MAX_DIFFED_CHARS = 5_000_000;
@@ -99,4 +100,25 @@ export function fileComparisons(call: Call, priors: PriorFile[]): FileComparison
     .slice(0, priors.length)
     .filter((edit) => namesFiles || !byPath.get(edit.path)?.missing)
     .map((edit) => compare(edit, byPath.get(edit.path)));
+}
+
+const VERBS: Record<FileChange['action'], string> = {
+  create: 'Creates',
+  overwrite: 'Overwrites',
+  write: 'May overwrite',
+  append: 'Appends to',
+  edit: 'Edits',
+  delete: 'Deletes',
+};
+
+/** As in `Overwrites checkout.yaml: 3 lines added, 3 removed`. */
+export function changesPhrase(files: FileChange[]): string | undefined {
+  const [first, other] = files;
+  if (!first) return undefined;
+  const verb = files.every(({ action }) => action === first.action) ? VERBS[first.action] : 'Changes';
+  const what = `${verb} ${other ? countOf(files.length, 'file') : clip(basename(first.path), 80)}`;
+  if (!files.every(({ diff }) => diff)) return what;
+  const sum = (side: 'added' | 'removed'): number => files.reduce((all, { diff }) => all + diff![side], 0);
+  const parts = (['added', 'removed'] as const).filter(sum).map((side) => `${countOf(sum(side), 'line')} ${side}`);
+  return parts.length > 0 ? `${what}: ${parts.join(', ')}` : what;
 }

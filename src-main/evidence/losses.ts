@@ -1,11 +1,13 @@
 // Says in words what a call would lose.
 import { basename } from 'node:path';
 import type { Call } from '../contract/calls';
+import type { LossView } from '../contract/evidence';
 import type { Commit, Loss, OverwrittenBranch, Some } from '../contract/facts';
+import { isAct } from '../effects/effect';
 import { readingOf } from '../effects/reading';
 import type { Stake } from '../effects/stakes/stake';
 import { quoted } from './blast/findings';
-import { countOf, sampleOf } from './wording';
+import { capitalised, countOf, sampleOf } from './wording';
 
 /** What several stakes lose together. A file or a commit that two of them name counts once. */
 export function totalOf(losses: Loss[]): Loss {
@@ -84,11 +86,18 @@ function verbOf({ question }: Stake): string {
   return question.kind === 'clean' ? 'deletes' : 'drops';
 }
 
+export function isLosing({ loss }: Stake): boolean {
+  return loss.copies.count + loss.commits.count + loss.stashes.count + loss.branches.length > 0;
+}
+
+export function boundOf(stakes: Stake[]): LossView['bound'] {
+  if (stakes.some(({ loss }) => loss.atLeast)) return 'at least';
+  return stakes.some((stake) => stake.atMost && isLosing(stake)) ? 'up to' : undefined;
+}
+
 /** As in `discards 120 uncommitted lines in 2 files`. Undefined if they are not known to lose anything. */
 export function lossPhrase(stakes: Stake[]): string | undefined {
-  const losing = stakes.filter(
-    ({ loss }) => loss.copies.count + loss.commits.count + loss.stashes.count + loss.branches.length > 0,
-  );
+  const losing = stakes.filter(isLosing);
   const loss = totalOf(stakes.map((stake) => stake.loss));
   const { copies, commits, stashes, branches, files } = loss;
   if (losing.length === 0) {
@@ -96,7 +105,7 @@ export function lossPhrase(stakes: Stake[]): string | undefined {
       ? `deletes ${loss.atLeast ? 'at least ' : ''}${countOf(files.count, 'file')}`
       : undefined;
   }
-  const bound = loss.atLeast ? 'at least ' : losing.some(({ atMost }) => atMost) ? 'up to ' : '';
+  const bound = boundOf(stakes)?.concat(' ') ?? '';
   const parts = [
     copies.count > 0 && copiesPhrase(loss, bound),
     commits.count > 0 && `${countOf(commits.count, 'commit')} that no other branch has`,
@@ -110,8 +119,16 @@ export function lossPhrase(stakes: Stake[]): string | undefined {
 
 /** The line that a request leads with, as in `Discards 120 uncommitted lines in 2 files`. */
 export function consequenceOf(call: Call): string | undefined {
-  const phrase = lossPhrase(readingOf(call).stakes);
-  return phrase && phrase[0]!.toUpperCase() + phrase.slice(1);
+  const { stakes } = readingOf(call);
+  const phrase = lossPhrase(stakes);
+  if (!phrase) return undefined;
+  // The line stands for every loss rule's reason, so it must not pass over a part that has no count.
+  const pushes = stakes.filter((stake) => stake.effect.kind === 'git-remote' && !isLosing(stake));
+  const uncounted = new Set(pushes.flatMap(({ effect }) => (isAct(effect) ? effect.says : [])));
+  if (stakes.some((stake) => stake.loss.unknown !== undefined && !pushes.includes(stake))) {
+    uncounted.add('maybe more');
+  }
+  return capitalised([phrase, ...uncounted].join(', and '));
 }
 
 /** For rule conditions. Null where looking could not tell. */

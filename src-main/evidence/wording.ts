@@ -12,3 +12,7 @@ export function sampleOf(items: Iterable<string>, total: number, shown = 3): str
   const more = total - first.length;
   return first.join(', ') + (more > 0 && first.length > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
 }
+
+export function capitalised(text: string): string {
+  return text.slice(0, 1).toUpperCase() + text.slice(1);
+}

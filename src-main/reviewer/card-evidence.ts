@@ -5,9 +5,12 @@ import type { BlastRadius, Evidence, ShownEvidence } from '../contract/evidence'
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
 import { type HeldRequest, OWNER, type Reviewer } from '../contract/requests';
 import { blastRadius } from '../evidence/blast-radius';
+import { commandViewOf } from '../evidence/command-view';
 import { fieldsOf } from '../evidence/fields';
-import { fileComparisons } from '../evidence/file-changes';
+import { changesPhrase, fileComparisons } from '../evidence/file-changes';
 import { hintsOf } from '../evidence/hints';
+import { lossViewOf, withoutDiffs } from '../evidence/loss-view';
+import { consequenceOf } from '../evidence/losses';
 import { withPriorValues } from '../evidence/prior-values';
 import { quoteOf } from '../evidence/quote';
 import { schemaProblems } from '../evidence/schema-errors';
@@ -68,14 +71,25 @@ async function evidenceOf(
     tool: prior.preview.tool,
     ...('error' in prior.preview ? { error: prior.preview.error } : { state: valueView(state!, '') }),
   };
+  const files = fileComparisons(call, prior.files).map(({ change }) => change);
+  const command = commandViewOf(call);
+  const loss = lossViewOf(call);
+  // An edit must not be a way for another seat to read what the agent did not name.
+  const showsContent = reviewer.seat === OWNER || version.hash === request.proposedHash;
+  // What a command or a change of files does is on the card, so the worst need not be assumed.
+  const isPlain = command !== undefined || loss !== undefined || files.length > 0;
+  const hints = hintsOf(definition).filter(({ declared }) => declared || !isPlain);
   return {
     hash: version.hash,
+    consequence: consequenceOf(call) ?? changesPhrase(files),
+    command,
+    loss: loss && (showsContent ? loss : withoutDiffs(loss)),
     description:
       typeof definition?.description === 'string' ? clip(definition.description.trim(), 2000) : undefined,
-    hints: request.tool === RESOURCE_READ ? [] : hintsOf(definition),
+    hints: request.tool === RESOURCE_READ ? [] : hints,
     fields: { rows: state === undefined ? rows : withPriorValues(rows, args, state), more },
     previous,
-    prior: { files: fileComparisons(call, prior.files).map(({ change }) => change), preview },
+    prior: { files, preview },
     quote: request.reason && quoteOf(request.reason.text, args),
     blast,
     edit: proposed && valueChanges(proposed.args, args),
@@ -120,8 +134,12 @@ export function noteShown({ id, state }: HeldRequest, { seat }: Reviewer, shown:
 function fitted(shown: Shown): string {
   const text = JSON.stringify(shown);
   const { evidence } = shown;
-  const { fields, prior } = evidence;
-  if (text.length <= LOGGED_PAYLOAD_CHARS || fields.rows.length === 0) return text;
+  const { fields, prior, loss } = evidence;
+  if (text.length <= LOGGED_PAYLOAD_CHARS) return text;
+  if (loss?.copies.first.some(({ diff }) => diff)) {
+    return fitted({ ...shown, evidence: { ...evidence, loss: withoutDiffs(loss) }, trimmed: true });
+  }
+  if (fields.rows.length === 0) return text;
   const rows = fields.rows.slice(0, fields.rows.length / 2);
   const shorter = prior === 'loading' ? prior : { ...prior, files: prior.files.slice(0, 10) };
   return fitted({
@@ -132,7 +150,7 @@ function fitted(shown: Shown): string {
 }
 
 function sameFindings({ evidence: one }: Shown, { evidence: other }: Shown): boolean {
-  return isDeepStrictEqual([one.prior, one.blast], [other.prior, other.blast]);
+  return isDeepStrictEqual([one.prior, one.blast, one.loss], [other.prior, other.blast, other.loss]);
 }
 
 /** The evidence that this reviewer had before them, masked and bounded, to store with their decision. */
@@ -146,7 +164,7 @@ export async function evidenceAsShown(
   if (request?.state !== 'pending') return undefined;
   const card = shownCards.get(`${id} ${reviewer.seat}`);
   const edit = shownCards.get(`${id} ${reviewer.seat} edit`);
-  // Where an edit's diff or blast radius is not the card's, the decision rests on the edit's.
+  // Where an edit's diff, loss or blast radius is not the card's, the decision rests on the edit's.
   if (edit && edit.evidence.hash === editHash && !(card && sameFindings(card, edit))) return fitted(edit);
   const hadCard = reviewer.via === 'window' || reviewer.via === 'dashboard' || reviewer.via === 'code';
   if (hadCard && card?.evidence.hash === request.hash) return fitted(card);

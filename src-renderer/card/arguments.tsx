@@ -10,7 +10,7 @@ import { FileView, PreviewView } from './prior-state';
 import { RawRequestButton } from './raw-request';
 import { ValueSource } from './value-source';
 
-function Hints({ hints }: { hints: Hint[] }): ReactNode {
+export function Hints({ hints }: { hints: Hint[] }): ReactNode {
   const noneGiven = hints.every((hint) => !hint.declared);
   return (
     <div className="card-hints" role="group" aria-label="Side effects">
@@ -36,7 +36,12 @@ function Hints({ hints }: { hints: Hint[] }): ReactNode {
   );
 }
 
-export function Arguments({ evidence, caller }: { evidence: Evidence; caller?: Caller }): ReactNode {
+interface Props {
+  evidence: Evidence;
+  caller?: Caller;
+}
+
+export function Arguments({ evidence, caller }: Props): ReactNode {
   const { hints, fields, prior, previous } = evidence;
   const { files, preview } = prior === 'loading' ? { files: [], preview: undefined } : prior;
   const source = use(ValueSource);

@@ -67,6 +67,7 @@ export function BlastRadiusSection({
 }: {
   blast: BlastRadius;
 }): ReactNode {
+  if (hazards.length + measures.length + unknown.length === 0) return undefined;
   return (
     <CardSection title="Blast radius">
       <ul className="card-box card-findings">

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Badge, type Tone, VisibleText } from '../kit';
 
 function lookOf({ kind }: Caution): { tone: Tone; icon: LucideIcon } {
-  return kind === 'hazard'
+  return kind === 'loss' || kind === 'hazard'
     ? { tone: 'danger', icon: OctagonAlert }
     : { tone: 'warning', icon: TriangleAlert };
 }

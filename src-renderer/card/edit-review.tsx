@@ -4,7 +4,10 @@ import { Row, TextDiff } from '../kit';
 import { BlastSummary } from './blast-radius';
 import { CardSection } from './card-section';
 import { ChangeList } from './changes';
+import { ScriptLines } from './command';
+import { Consequence } from './consequence';
 import { FieldRows } from './field-rows';
+import { LossSection } from './loss';
 import { FileView, PreviewView } from './prior-state';
 import { ValueSource } from './value-source';
 
@@ -44,6 +47,9 @@ export function EditReview({
       {isAbridged && <TextDiff before={original.text} after={draft.text} label="Your edit in full" />}
       {draft.evidence && (
         <>
+          <Consequence evidence={draft.evidence} />
+          <ScriptLines lines={draft.evidence.command?.scripted ?? []} />
+          {draft.evidence.loss && <LossSection loss={draft.evidence.loss} />}
           <Effects id={id} evidence={draft.evidence} />
           <Row wrap>
             <BlastSummary blast={draft.evidence.blast} />

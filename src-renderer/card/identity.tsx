@@ -1,13 +1,15 @@
-import type { CautionKind } from '@contract/cautions';
+import { type CautionKind, isToldByConsequence } from '@contract/cautions';
+import type { Evidence } from '@contract/evidence';
 import type { RequestSummary } from '@contract/operations/requests';
 import { Bot, Cable, Folder, FolderInput, Hand, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { StateBadge, VisibleText } from '../kit';
 import { CautionBadges } from './cautions';
+import { Consequence } from './consequence';
 
 const DESCRIPTION_CHARS = 110;
-/** Each of these has a notice of its own, just under the header. */
-const EXPLAINED_BELOW: CautionKind[] = ['twin', 'follow-up', 'schema'];
+/** Each of these is the card's headline, or has a notice of its own just under the header. */
+const EXPLAINED_BELOW: CautionKind[] = ['loss', 'twin', 'follow-up', 'schema'];
 const CONNECTIONS = { wrap: 'connection', http: 'HTTP connection', hook: 'session' };
 
 function Description({ text }: { text: string }): ReactNode {
@@ -46,15 +48,19 @@ function Who({
 
 interface Props {
   request: RequestSummary;
-  description: string | undefined;
+  evidence: Evidence | undefined;
   titleId: string;
 }
 
-export function Identity({ request, description, titleId }: Props): ReactNode {
+export function Identity({ request, evidence, titleId }: Props): ReactNode {
   const { server, client, project, cwd, connection, kind } = request.caller;
-  const cautions = request.cautions.filter(({ kind }) => !EXPLAINED_BELOW.includes(kind));
+  const { description, command, consequence } = evidence ?? {};
+  // Under a loss, the hazards would only repeat it. They are beside the buttons.
+  const told = request.consequence ? [...EXPLAINED_BELOW, 'hazard'] : EXPLAINED_BELOW;
+  const cautions = request.cautions.filter(({ kind }) => !told.includes(kind));
+  const asks = request.asks.filter((ask) => !evidence || !isToldByConsequence(ask, request));
   return (
-    <header className="card-identity">
+    <header className="card-identity" data-leads={consequence ? 'consequence' : command && 'asks'}>
       <div className="card-title">
         <h2 id={titleId}>
           <VisibleText className="muted" text={`${server}/`} />
@@ -62,7 +68,8 @@ export function Identity({ request, description, titleId }: Props): ReactNode {
         </h2>
         <StateBadge state={request.state} />
       </div>
-      {description && <Description text={description} />}
+      {evidence && <Consequence evidence={evidence} />}
+      {description && !command && <Description text={description} />}
       <ul className="card-who" aria-label="Who is asking">
         <Who icon={Bot} label="Client" text={client} />
         <Who
@@ -73,7 +80,7 @@ export function Identity({ request, description, titleId }: Props): ReactNode {
           }
           title={project ?? undefined}
         />
-        {cwd && cwd !== project && <Who icon={FolderInput} label="Working folder" text={`runs in ${cwd}`} />}
+        {cwd && cwd !== project && !command?.folder && <Who icon={FolderInput} label="Working folder" text={`runs in ${cwd}`} />}
         <Who
           icon={Cable}
           label="Connection"
@@ -82,7 +89,7 @@ export function Identity({ request, description, titleId }: Props): ReactNode {
         />
       </ul>
       <ul className="card-asks" aria-label="Why it is held">
-        {request.asks.map((ask) => (
+        {asks.map((ask) => (
           <li key={ask.rule}>
             <Hand />
             <p>

@@ -131,6 +131,7 @@ export function Audit({ request }: { request: RequestSummary }): ReactNode {
             Request: <Copyable text={id} label="request ID" />,
             'Argument hash': <Copyable text={hash} label="hash" />,
             'As proposed': hash !== proposedHash && <Copyable text={proposedHash} label="proposed hash" />,
+            Rules: <VisibleText className="mono" text={request.asks.map(({ rule }) => rule).join(', ')} />,
             Project: project && <VisibleText className="mono" text={project} />,
             Held: formatExactTime(createdAt),
             Reviewer: decision && `${decision.seat}, ${formatExactTime(decision.at)}`,

@@ -2,13 +2,11 @@ import type { Card } from '@contract/operations/card';
 import { type ReactNode, useId } from 'react';
 import { useOperation } from '../api';
 import { Callout, Loaded } from '../kit';
-import { Arguments } from './arguments';
-import { BlastRadiusSection } from './blast-radius';
 import './card.css';
 import { DecisionBar } from './decision-bar';
+import { EvidenceSections } from './evidence-sections';
 import { Identity } from './identity';
 import { Notices } from './notices';
-import { Reason } from './reason';
 import { Audit, Decisions, Expiry } from './record';
 import { ValueSource } from './value-source';
 
@@ -19,14 +17,10 @@ function CardBody({ card }: { card: Card }): ReactNode {
     <article className="card" aria-labelledby={titleId} data-state={request.state}>
       <ValueSource value={{ id: request.id, of: 'arguments' }}>
         <div className="card-body" tabIndex={0}>
-          <Identity request={request} description={evidence?.description} titleId={titleId} />
+          <Identity request={request} evidence={evidence} titleId={titleId} />
           <Notices request={request} />
           {evidence ? (
-            <>
-              <Arguments key={evidence.hash} evidence={evidence} caller={request.caller} />
-              <Reason quote={evidence.quote} request={request} />
-              <BlastRadiusSection blast={evidence.blast} />
-            </>
+            <EvidenceSections key={evidence.hash} evidence={evidence} request={request} />
           ) : (
             <Callout title="The arguments are no longer kept">
               The audit log still has who decided, and when.

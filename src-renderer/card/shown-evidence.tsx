@@ -2,12 +2,12 @@ import type { ShownEvidence as Shown } from '@contract/evidence';
 import type { ReactNode } from 'react';
 import { useOperation } from '../api';
 import { CodeBlock, Loaded, VisibleText } from '../kit';
-import { Arguments } from './arguments';
-import { BlastRadiusSection, HazardBadges } from './blast-radius';
+import { HazardBadges } from './blast-radius';
 import './card.css';
 import { CardSection } from './card-section';
+import { Consequence } from './consequence';
+import { EvidenceSections } from './evidence-sections';
 import { FieldRows } from './field-rows';
-import { Reason } from './reason';
 import { ValueSource } from './value-source';
 
 /** The evidence stored with a decision. `text` is the `result` of the decision's audit event. */
@@ -29,10 +29,9 @@ export function ShownEvidence({ text }: { text: string }): ReactNode {
         </CardSection>
       ) : (
         <>
-          <Arguments evidence={stored.evidence} />
-          {stored.trimmed && <p className="muted">The card had more rows than the log keeps.</p>}
-          <Reason quote={stored.evidence.quote} />
-          <BlastRadiusSection blast={stored.evidence.blast} />
+          <Consequence evidence={stored.evidence} />
+          <EvidenceSections evidence={stored.evidence} />
+          {stored.trimmed && <p className="muted">The card had more than the log keeps.</p>}
         </>
       )}
     </div>

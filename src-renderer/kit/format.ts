@@ -20,6 +20,13 @@ export function formatDuration(ms: number): string {
   return minutes ? pair(`${minutes} min`, seconds % 60, 's') : `${seconds} s`;
 }
 
+/** `812 B`, `4.2 kB`, `31 MB`. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  const size = bytes / 1000 ** power;
+  return `${size.toFixed(power > 0 && size < 10 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
+}
+
 /** The time of day, with the date unless it is today. */
 export function formatTime(at: number, { zone = false, seconds = false } = {}): string {
   const [date, today] = [new Date(at), new Date()];

@@ -9,6 +9,7 @@ export { ConfirmDialog, Dialog, SubmitDialog } from './dialog';
 export { Checkbox, Field, Input, SearchInput, Select, Switch, TextArea } from './fields';
 export {
   baseName,
+  formatBytes,
   formatCount,
   formatDuration,
   formatExactTime,

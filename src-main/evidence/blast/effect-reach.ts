@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import {
   type ActEffect,
+  type Effect,
   isAct,
   isChange,
   isSql,
@@ -27,7 +28,7 @@ function labelOf({ path: { text, starts }, step }: PathEffect): string {
   return hasMoved && start && other === undefined && !/^[/~$]/.test(text) ? join(start, text) : text;
 }
 
-function noteChange(change: PathEffect & PathChange, findings: Findings): void {
+function noteChange(change: PathEffect & PathChange, findings: Findings, isCounted: boolean): void {
   const { path, source, step } = change;
   const recursive = change.kind !== 'move' && change.recursive;
   if (change.kind === 'delete' && recursive) {
@@ -38,16 +39,16 @@ function noteChange(change: PathEffect & PathChange, findings: Findings): void {
       source,
     );
   }
-  if (/^\/dev\/(?:null|std\w+)$/.test(path.text)) return;
+  if (isCounted || /^\/dev\/(?:null|std\w+)$/.test(path.text)) return;
   if (recursive) findings.unbounded('files', `everything under ${quoted(labelOf(change))}`, source);
   else if (path.expands) findings.unbounded('files', `whatever ${quoted(path.text)} stands for`, source);
   else findings.name('files', labelOf(change), source);
 }
 
-function noteAct({ hazard, step, source }: ActEffect, findings: Findings): void {
+function noteAct({ hazard, step, source }: ActEffect, findings: Findings, isCounted: boolean): void {
   if (!hazard) return;
   findings.hazard(hazard.kind, hazard.title, step.command.text, source.length > 0 ? source : undefined);
-  if (hazard.kind === 'recursive-delete') {
+  if (hazard.kind === 'recursive-delete' && !isCounted) {
     findings.unbounded('files', `whatever ${step.name} matches`, source);
   }
 }
@@ -72,13 +73,15 @@ function noteTargets({ name, args, command, source }: Step, findings: Findings):
   }
 }
 
-export function noteEffects({ effects, steps, doubts, cutShort }: Reading, findings: Findings): void {
+/** `counted` are effects whose files the card lists apart. */
+export function noteEffects({ effects, steps, doubts, cutShort }: Reading, findings: Findings, counted?: Set<Effect>): void {
   const opaque = new Set<string>();
+  const told = new Set(Array.from(counted ?? [], ({ step }) => step?.command));
   for (const effect of effects) {
-    if (isChange(effect)) noteChange(effect, findings);
+    if (isChange(effect)) noteChange(effect, findings, counted?.has(effect) === true);
     else if (isSql(effect)) noteSql(effect, findings);
-    else if (isAct(effect)) noteAct(effect, findings);
-    else if (effect.kind === 'run') opaque.add(quoted(effect.step.name));
+    else if (isAct(effect)) noteAct(effect, findings, counted?.has(effect) === true);
+    else if (effect.kind === 'run' && !told.has(effect.step.command)) opaque.add(quoted(effect.step.name));
   }
   for (const step of steps) noteTargets(step, findings);
   const doubt = cutShort ?? doubts[0];

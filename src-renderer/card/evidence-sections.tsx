@@ -1,0 +1,32 @@
+import type { Evidence, HazardKind } from '@contract/evidence';
+import type { HeldRequest } from '@contract/requests';
+import type { ReactNode } from 'react';
+import { Arguments } from './arguments';
+import { BlastRadiusSection } from './blast-radius';
+import { Command, commandRow, OtherArguments } from './command';
+import { losesAnything, LossSection } from './loss';
+import { Reason } from './reason';
+
+const TOLD_BY_LOSS: HazardKind[] = ['recursive-delete', 'force-push', 'discard-work'];
+
+/** A card's evidence in reading order. Stored evidence has no `request`. */
+export function EvidenceSections({ evidence, request }: { evidence: Evidence; request?: HeldRequest }): ReactNode {
+  const { command, loss, blast, quote, prior } = evidence;
+  const hasPrior = prior !== 'loading' && (prior.files.length > 0 || prior.preview !== undefined);
+  const row = hasPrior ? undefined : commandRow(evidence);
+  const isListed = loss !== undefined && losesAnything(loss);
+  const hazards = blast.hazards.filter(({ kind }) => !isListed || !TOLD_BY_LOSS.includes(kind));
+  return (
+    <>
+      {command && row ? (
+        <Command evidence={evidence} command={command} row={row} caller={request?.caller} />
+      ) : (
+        <Arguments evidence={evidence} caller={request?.caller} />
+      )}
+      {loss && <LossSection loss={loss} />}
+      <Reason quote={quote} request={request} />
+      {row && <OtherArguments evidence={evidence} row={row} />}
+      <BlastRadiusSection blast={{ ...blast, hazards }} />
+    </>
+  );
+}
