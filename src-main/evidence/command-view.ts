@@ -39,11 +39,19 @@ export function commandViewOf(call: Call): CommandView | undefined {
   const reading = readingOf(call);
   const [line, other] = reading.mentions.shell;
   const [first] = reading.steps;
-  if (!line || other || line.source.length !== 1 || valueAt(call.args, line.source) !== line.text) return undefined;
+  if (!line || other || line.source.length !== 1 || valueAt(call.args, line.source) !== line.text) {
+    return undefined;
+  }
   if (!first && !line.sure) return undefined;
   // A command's folders are where any `cd` before it has led.
   const start = reading.steps.find(({ command, via }) => !via && command.directoryChanges.length === 0);
-  const [folder, otherFolder] = start?.folders ?? [traitsOf(call.caller).usesClientTools ? call.caller.cwd : null];
+  const [folder, otherFolder] = start?.folders ?? [
+    traitsOf(call.caller).usesClientTools ? call.caller.cwd : null,
+  ];
   const isKnown = folder && otherFolder === undefined;
-  return { path: line.source, folder: isKnown ? maskText(folder) : undefined, scripted: scriptLines(reading) };
+  return {
+    path: line.source,
+    folder: isKnown ? maskText(folder) : undefined,
+    scripted: scriptLines(reading),
+  };
 }

@@ -119,6 +119,8 @@ export function changesPhrase(files: FileChange[]): string | undefined {
   const what = `${verb} ${other ? countOf(files.length, 'file') : clip(basename(first.path), 80)}`;
   if (!files.every(({ diff }) => diff)) return what;
   const sum = (side: 'added' | 'removed'): number => files.reduce((all, { diff }) => all + diff![side], 0);
-  const parts = (['added', 'removed'] as const).filter(sum).map((side) => `${countOf(sum(side), 'line')} ${side}`);
+  const parts = (['added', 'removed'] as const)
+    .filter(sum)
+    .map((side) => `${countOf(sum(side), 'line')} ${side}`);
   return parts.length > 0 ? `${what}: ${parts.join(', ')}` : what;
 }

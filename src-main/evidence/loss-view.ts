@@ -9,7 +9,8 @@ import type { Stake } from '../effects/stakes/stake';
 import { isUnder } from '../syntax/paths';
 import { quoted } from './blast/findings';
 import { boundOf, totalOf } from './losses';
-import { maskText } from './masks';
+import { maskRuns, maskText, replaceSpans } from './masks';
+import { secretSpans } from './secret-spans';
 import { clip } from './wording';
 
 const MAX_FILES = 100;
@@ -21,10 +22,10 @@ const ALL_DIFF_CHARS = 100_000;
 
 /** Masked without its signs, which would break up a secret of several lines. */
 function maskedDiff(lines: string[]): string[] {
-  const masked = maskText(lines.map((line) => line.slice(1)).join('\n')).split('\n');
-  return masked.length === lines.length
-    ? masked.map((line, at) => lines[at]!.slice(0, 1) + line)
-    : masked.map((line) => ` ${line}`);
+  const text = lines.map((line) => line.slice(1)).join('\n');
+  return replaceSpans(text, secretSpans(text), (secret) => secret.split('\n').map(maskRuns).join('\n'))
+    .split('\n')
+    .map((line, at) => lines[at]!.slice(0, 1) + line);
 }
 
 function diffOf({ path, diff, lines }: OnlyCopy, room: number): Pick<LostFile, 'diff' | 'withheld'> {
@@ -32,7 +33,9 @@ function diffOf({ path, diff, lines }: OnlyCopy, room: number): Pick<LostFile, '
   if (isCredentialFile(path) || path.endsWith('.key')) return { withheld: true };
   const shown = clip(maskedDiff(diff.trimEnd().split('\n')).join('\n'), room);
   const changed = shown.match(/^[+-]/gm)?.length ?? 0;
-  return { diff: { excerpt: shown, complete: changed >= lines.added + lines.removed && !shown.endsWith('…') } };
+  return {
+    diff: { excerpt: shown, complete: changed >= lines.added + lines.removed && !shown.endsWith('…') },
+  };
 }
 
 /** Other people's work comes first, and then what has the most to lose. */
@@ -78,7 +81,14 @@ export function lossViewOf(call: Call): LossView | undefined {
   const room = Math.floor(ALL_DIFF_CHARS / Math.max(listed.filter(({ diff }) => diff).length, 1));
   const first = listed.map((copy): LostFile => {
     const { path, state, bytes, lines, own } = copy;
-    return { path: clip(maskText(nameOf(path)), MAX_PATH_CHARS), state, bytes, lines, own, ...diffOf(copy, room) };
+    return {
+      path: clip(maskText(nameOf(path)), MAX_PATH_CHARS),
+      state,
+      bytes,
+      lines,
+      own,
+      ...diffOf(copy, room),
+    };
   });
   return {
     bound: boundOf(stakes),

@@ -79,7 +79,13 @@ export function Command({ evidence, command: { folder, scripted }, row, caller }
 }
 
 /** What is sent beside a command. */
-export function OtherArguments({ evidence: { fields }, row }: { evidence: Evidence; row: FieldRow }): ReactNode {
+export function OtherArguments({
+  evidence: { fields },
+  row,
+}: {
+  evidence: Evidence;
+  row: FieldRow;
+}): ReactNode {
   const rows = fields.rows.filter((other) => other !== row && (other.value || other.required));
   if (rows.length + fields.more === 0) return undefined;
   return (

@@ -10,7 +10,13 @@ import { Reason } from './reason';
 const TOLD_BY_LOSS: HazardKind[] = ['recursive-delete', 'force-push', 'discard-work'];
 
 /** A card's evidence in reading order. Stored evidence has no `request`. */
-export function EvidenceSections({ evidence, request }: { evidence: Evidence; request?: HeldRequest }): ReactNode {
+export function EvidenceSections({
+  evidence,
+  request,
+}: {
+  evidence: Evidence;
+  request?: HeldRequest;
+}): ReactNode {
   const { command, loss, blast, quote, prior } = evidence;
   const hasPrior = prior !== 'loading' && (prior.files.length > 0 || prior.preview !== undefined);
   const row = hasPrior ? undefined : commandRow(evidence);

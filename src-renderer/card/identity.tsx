@@ -80,7 +80,9 @@ export function Identity({ request, evidence, titleId }: Props): ReactNode {
           }
           title={project ?? undefined}
         />
-        {cwd && cwd !== project && !command?.folder && <Who icon={FolderInput} label="Working folder" text={`runs in ${cwd}`} />}
+        {cwd && cwd !== project && !command?.folder && (
+          <Who icon={FolderInput} label="Working folder" text={`runs in ${cwd}`} />
+        )}
         <Who
           icon={Cable}
           label="Connection"

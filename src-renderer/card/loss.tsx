@@ -34,7 +34,11 @@ function hunksOf(diff: string): Hunks {
 
 const OWN = <Badge title="This agent made it">the agent’s own</Badge>;
 
-function FileRow({ file: { path, state, bytes, lines, own, diff, withheld } }: { file: LostFile }): ReactNode {
+function FileRow({
+  file: { path, state, bytes, lines, own, diff, withheld },
+}: {
+  file: LostFile;
+}): ReactNode {
   const [open, setOpen] = useState(false);
   const cells = (
     <>
@@ -155,8 +159,15 @@ function Copies({ loss: { copies, files, bound } }: { loss: LossView }): ReactNo
 function asOf(fetchedAt: number | undefined): ReactNode {
   return (
     <>
-      as of the last fetch{fetchedAt === undefined ? ', whose time is not known' : <>, <Ago at={fetchedAt} /></>}. The
-      remote may have more by now.
+      as of the last fetch
+      {fetchedAt === undefined ? (
+        ', whose time is not known'
+      ) : (
+        <>
+          , <Ago at={fetchedAt} />
+        </>
+      )}
+      . The remote may have more by now.
     </>
   );
 }
@@ -168,9 +179,16 @@ export function LossSection({ loss, children }: { loss: LossView; children?: Rea
     <CardSection title="What would be lost">
       {copies.count > 0 && <Copies loss={loss} />}
       {commits.count > 0 && (
-        <Group title={plural(commits.count, 'commit')} note="on no other branch, tag or remote" things={commits} row={commitRow} />
+        <Group
+          title={plural(commits.count, 'commit')}
+          note="on no other branch, tag or remote"
+          things={commits}
+          row={commitRow}
+        />
       )}
-      {stashes.count > 0 && <Group title={plural(stashes.count, 'stash', 'stashes')} things={stashes} row={commitRow} />}
+      {stashes.count > 0 && (
+        <Group title={plural(stashes.count, 'stash', 'stashes')} things={stashes} row={commitRow} />
+      )}
       {branches.map(({ name, commits: overwritten, fetchedAt }, index) => (
         <Group
           key={index}

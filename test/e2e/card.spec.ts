@@ -235,8 +235,8 @@ test('large values stay reachable without filling the page', async ({ scratch })
   const elements = () => card.locator('*').count();
 
   await hold('run_command', { command: `${'echo step\n'.repeat(299)}rm -rf build` });
-  await expect(card.getByRole('group', { name: 'Side effects' })).toContainText('No hints from the server');
-  await expect(section('Arguments')).toContainText('rm -rf build');
+  await expect(section('Command')).toContainText('rm -rf build');
+  await expect(card.getByRole('group', { name: 'Side effects' })).toHaveCount(0);
   await expect(bar).toContainText('Recursive delete');
 
   const records = Array.from({ length: 10_000 }, (_, id) => ({ id, email: `user${id}@example.com` }));

@@ -63,5 +63,7 @@ test('a delete lists its only copies, and a force push whose commits it overwrit
   await expect(lost.getByRole('listitem')).toHaveCount(12);
 
   await open('git push --force');
-  await expect(lost).toContainText(/1 commit on origin\/main.*as of the last fetch, .*(now|ago).*Change theirs.js.*Colleague/);
+  await expect(lost).toContainText(
+    /1 commit on origin\/main.*as of the last fetch, .*(now|ago).*Change theirs.js.*Colleague/,
+  );
 });

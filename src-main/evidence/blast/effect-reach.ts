@@ -74,7 +74,11 @@ function noteTargets({ name, args, command, source }: Step, findings: Findings):
 }
 
 /** `counted` are effects whose files the card lists apart. */
-export function noteEffects({ effects, steps, doubts, cutShort }: Reading, findings: Findings, counted?: Set<Effect>): void {
+export function noteEffects(
+  { effects, steps, doubts, cutShort }: Reading,
+  findings: Findings,
+  counted?: Set<Effect>,
+): void {
   const opaque = new Set<string>();
   const told = new Set(Array.from(counted ?? [], ({ step }) => step?.command));
   for (const effect of effects) {

@@ -37,7 +37,7 @@ function RequestRow({ request, selected }: { request: RequestSummary; selected: 
         </span>
         <span className="inbox-row-lead">
           <CautionMark cautions={request.cautions} />
-          <VisibleText className="truncate" text={request.lead} title={request.lead} />
+          <VisibleText className="inbox-row-why" text={request.lead} title={request.lead} />
         </span>
         <VisibleText
           className="inbox-row-brief truncate"
