@@ -26,8 +26,8 @@ async function start(scratch, config = '') {
 }
 
 test.for([
-  ['run_command', { command: 'rm -rf *' }, ['hazard']],
-  ['run_command', { command: 'rm notes.txt' }, ['irreversible']],
+  ['run_command', { command: 'rm -rf *' }, ['loss', 'hazard']],
+  ['run_command', { command: 'rm notes.txt' }, ['loss', 'irreversible']],
   ['run_command', { command: 'npm publish' }, ['irreversible']],
   ['run_command', { command: 'echo "never closed' }, ['unread']],
   ['run_sql', { sql: 'DELETE FROM a WHERE id = 1' }, ['irreversible']],

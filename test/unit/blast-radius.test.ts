@@ -7,7 +7,7 @@ import { parseExactObject } from '../../src-main/syntax/exact-json';
 const callTo = (tool, args, caller) => ({
   tool,
   args,
-  caller: { server: 'srv', destination: 'node server.js', ...caller },
+  caller: { kind: 'wrap', server: 'srv', destination: 'node server.js', ...caller },
 });
 const headlines = (tool, args) => blastRadius(callTo(tool, args)).measures.map((measure) => measure.headline);
 const hazards = (tool, args, caller) => blastCounts(callTo(tool, args, caller)).hazards;

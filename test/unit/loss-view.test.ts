@@ -12,7 +12,14 @@ import { test } from '../support/test';
 const SECRET = 'Zq8vLm2Xw9Rt4Yb7Nc1K';
 
 function looked({ project }, command) {
-  const caller = { kind: 'hook', destination: '', server: 'claude-code', client: 'claude-code', project, cwd: project };
+  const caller = {
+    kind: 'hook',
+    destination: '',
+    server: 'claude-code',
+    client: 'claude-code',
+    project,
+    cwd: project,
+  };
   return lookedAtHere({ caller, tool: 'Bash', args: { command }, text: JSON.stringify({ command }) });
 }
 
