@@ -79,6 +79,22 @@ describe('the log', () => {
     expect(maskForLog(inJson(maskText(text)))).not.toContain(FAKE),
   );
 
+  test.each([
+    `server.login(sender, "${FAKE}")`,
+    `db.auth("app", "${FAKE}")`,
+    `User.objects.create_superuser('admin', 'a@example.com', '${FAKE}')`,
+    `const pass = process.env.DB_PASS || '${FAKE}';`,
+    `await bcrypt.hash('${FAKE}', 10);`,
+    `schtasks /create /ru bob /rp ${FAKE}19`,
+    `some-tool register bob example.com ${FAKE}19`,
+    `Passwort: Very-${FAKE}4`,
+    `smtp.example.com bob@example.com:${FAKE}19`,
+    `some-tool lock A${FAKE}42 in.pdf`,
+    `connect_to("db", "${FAKE}19", 5)`,
+  ])('masks what a person may have chosen in %j', (text) => {
+    for (const form of [text, inJson(text)]) expect(maskForLog(form)).not.toContain(FAKE);
+  });
+
   test('reads JSON inside a string as JSON', () => {
     const text = JSON.stringify({ fields: [{ type: 'password', id: 7, required: true, value: FAKE }] });
     expect(maskForLog(inJson(text))).not.toContain(FAKE);
@@ -94,6 +110,8 @@ describe('the log', () => {
     '"a\\n',
     'aB3/',
     '["',
+    'Summer19 ',
+    'login(a, ',
   ])(
     'gets through a quarter of a megabyte of %j',
     (unit) =>
@@ -118,6 +136,10 @@ describe('the log', () => {
   test.each([
     'mkdir -p build2/out && docker run -u app -p 8080:80 web && ssh -p 2222 host',
     'mysql -u root -p shop',
+    'rm -rf Drafts2024 "backup2024" && dropdb shop2024 && ssh webserver01 -u deploy2024',
+    `DROP TABLE "Orders2024"; DELETE FROM users WHERE name = 'alice2019'`,
+    'git push -u origin fix-auth release2024',
+    'new Float64Array(toBase64, Encoding128)',
     `git commit -m "Fix the password reset from 3f78685 for cus_NffrFeUfNV2Hib" src/oauth2login.ts`,
     'git revert 3f786850e387550fdab836ed7e6dc881de23001b',
     'https://github.com/acme/shop/commit/3f786850e387550fdab836ed7e6dc881de23001b',
