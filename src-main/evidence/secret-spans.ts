@@ -53,14 +53,36 @@ function underEscapes(text: string, layer: number): Span[] {
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*){0,100000}(?:"|\\?$)/g;
 
 /** Each string is decoded alone, as a text of its own, unless there are escapes between the strings too. */
-function inEscapedParts(text: string, layer: number): Span[] {
-  if (text.search(ESCAPE) < 0) return [];
+function inEscapedLines(text: string, layer: number): Span[] {
   if (text.replace(STRING, '').search(ESCAPE) >= 0) return underEscapes(text, layer);
   return [...text.matchAll(STRING)].flatMap(({ 0: string, index }) =>
     underEscapes(string.slice(1, string.endsWith('"') ? -1 : undefined), layer).map(([start, end]): Span => [
       index + 1 + start,
       index + 1 + end,
     ]),
+  );
+}
+
+const lineStart = (text: string, at: number): number => (at > 0 ? text.lastIndexOf('\n', at - 1) + 1 : 0);
+const lineEnd = (text: string, at: number): number => text.indexOf('\n', at) + 1 || text.length;
+
+/**
+ * The lines that have an escape, with those next to them, where a name or its value may be. Decoding the others
+ * would only have them searched again.
+ */
+function escapedLines(text: string): Span[] {
+  const escapes = new RegExp(ESCAPE);
+  const lines: Span[] = [];
+  for (let escape; (escape = escapes.exec(text));) {
+    escapes.lastIndex = lineEnd(text, escape.index);
+    lines.push([lineStart(text, lineStart(text, escape.index) - 1), lineEnd(text, escapes.lastIndex)]);
+  }
+  return merged(lines);
+}
+
+function inEscapedParts(text: string, layer: number): Span[] {
+  return escapedLines(text).flatMap(([from, to]) =>
+    inEscapedLines(text.slice(from, to), layer).map(([start, end]): Span => [from + start, from + end]),
   );
 }
 

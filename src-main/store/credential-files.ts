@@ -2,20 +2,26 @@
 import type { Call } from '../contract/calls';
 import { roleOf, runsAs } from '../effects/arguments/roles';
 import { reachesCredential } from '../effects/paths/credentials';
-import { Reading } from '../effects/reading';
+import { readingOf } from '../effects/reading';
 
 export { isCredentialFile } from '../effects/paths/credentials';
 
-export type CallText = Pick<Call, 'caller' | 'tool' | 'text'>;
+/** A call that was judged has been read already. One from the store, or an unreadable one, has only its text. */
+export type CallText = Call | Pick<Call, 'caller' | 'tool' | 'text'>;
+
+function asCall(call: CallText): Call {
+  return 'args' in call
+    ? call
+    : { ...call, args: JSON.parse(call.text) as Call['args'], definition: undefined };
+}
 
 /**
  * The credential files that a call names, as it spells them, whether or not a rule holds it for that. Undefined
  * if there are none. A call that cannot be read to its end is taken to name one.
  */
-export function credentialFilesOf({ caller, tool, text }: CallText): string[] | undefined {
+export function credentialFilesOf(call: CallText): string[] | undefined {
   try {
-    const args = JSON.parse(text) as Call['args'];
-    const { found, cutShort } = new Reading({ caller, tool, text, args, definition: undefined }).places;
+    const { found, cutShort } = readingOf(asCall(call)).places;
     const files = found.filter(({ effect, places }) =>
       places.some((place) => reachesCredential(place, effect)),
     );

@@ -95,6 +95,11 @@ describe('the log', () => {
     for (const form of [text, inJson(text)]) expect(maskForLog(form)).not.toContain(FAKE);
   });
 
+  test('finds an escaped name on the line before its value, far into a text', () => {
+    const text = `${'a: 1\n'.repeat(50)}- name: &quot;DB_PASSWORD&quot;\n  value: ${FAKE}\nb: 2`;
+    expect(maskForLog(text)).toBe(text.replace(FAKE, MASK));
+  });
+
   test('reads JSON inside a string as JSON', () => {
     const text = JSON.stringify({ fields: [{ type: 'password', id: 7, required: true, value: FAKE }] });
     expect(maskForLog(inJson(text))).not.toContain(FAKE);

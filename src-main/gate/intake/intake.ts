@@ -141,7 +141,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     // What a read returns may never be shown to the model, so a note waits for a tool's result.
     const note = message.tool === RESOURCE_READ ? undefined : this.parts.askAgain.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
-    this.parts.clientCalls.letThrough(peer, this.parts.log.ran(peer, message, outcome, rule));
+    this.parts.clientCalls.letThrough(peer, this.parts.log.ran(peer, message, call, outcome, rule));
   }
 
   async #joinOrHold(incoming: Incoming, call: Call, judged: HoldVerdict | undefined): Promise<void> {

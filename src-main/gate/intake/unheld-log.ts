@@ -1,5 +1,5 @@
 import { traitsOf } from '../../contract/caller-traits';
-import type { Outcome } from '../../contract/calls';
+import type { Call, Outcome } from '../../contract/calls';
 import type { CallMessage, ClientEnding, Ending } from '../../contract/gate-messages';
 import type { AuditEntry, AuditLog } from '../../store/audit-log';
 import type { CallText } from '../../store/credential-files';
@@ -23,12 +23,8 @@ export class UnheldLog {
 
   constructor(private readonly audit: AuditLog) {}
 
-  ran(peer: Peer, message: CallMessage, outcome: Outcome, rule: string): AuditEntry {
-    const entry = this.#append(
-      { caller: peer.caller, tool: message.tool, text: message.body },
-      outcome,
-      rule,
-    );
+  ran(peer: Peer, message: CallMessage, call: Call, outcome: Outcome, rule: string): AuditEntry {
+    const entry = this.#append(call, outcome, rule);
     if (message.reason) entry.detail = { reason: message.reason };
     // Its end is told by another process, if at all.
     if (traitsOf(peer.caller).clientRuns) return entry;
@@ -69,10 +65,10 @@ export class UnheldLog {
     } else this.audit.append({ kind: 'finished', parent: entry, result, detail: { ending } });
   }
 
-  #append({ caller, tool, text }: CallText, outcome: Outcome, rule: string): AuditEntry {
-    const entry = callEntry(outcome, caller, tool, rule);
+  #append(call: CallText, outcome: Outcome, rule: string): AuditEntry {
+    const entry = callEntry(outcome, call.caller, call.tool, rule);
     entry.arguments = () => {
-      const logged = loggedCall({ caller, tool, text });
+      const logged = loggedCall(call);
       if (logged.touchesCredentials) this.#touchingCredentials.add(entry);
       return logged.arguments;
     };
