@@ -60,9 +60,14 @@ test.each([
   expect(maskText(command)).toContain('rm -rf ~/shop'),
 );
 
-test.each(['PASSWORD=x;reboot', 'TOKEN=abc12345>notes.md', 'rm -rf redis-cli -a Drafts2'])(
-  'a reviewer still sees the end of %j',
-  (command) => expect(maskText(command)).toContain(command.slice(-6)),
+test.each([
+  'PASSWORD=x;reboot',
+  'TOKEN=abc12345>notes.md',
+  'rm -rf redis-cli -a Drafts2',
+  'rm -rf auth Drafts2',
+  'git push origin fix-token release2024',
+])('a reviewer still sees the end of %j', (command) =>
+  expect(maskText(command)).toContain(command.slice(-6)),
 );
 
 test('a comparison masks each side by its own names', () => {

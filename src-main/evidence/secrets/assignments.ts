@@ -2,6 +2,7 @@
 import { MAX_NAME_CHARS } from '../../syntax/words';
 import { type Finder, lineBefore, matchAt, type Span } from './finder';
 import { isNamedSecret, isSecretName, NAME_HINT } from './names';
+import { actsOnOperands } from './programs';
 
 const NAME = new RegExp(`(?:${NAME_HINT})[\\w.-]{0,${MAX_NAME_CHARS}}`, 'gi');
 const NAME_CHARACTER = /[\w.-]/;
@@ -176,9 +177,11 @@ function spacedValue(text: string, name: string, at: number, before: string): Fo
     (name.includes('_') ? /\b(?:ENV|setx?|setenv) $/i : /\b(?:config set|machine .*|login \S+) $/i).test(
       before,
     );
+  // In `rm -r auth Drafts2`, both words are what is deleted.
+  const isOperand = !/pass\w|[._]/i.test(name) && actsOnOperands(before);
   const isSecret = quoted
     ? /pass[cpw]|_/i.test(name) && !/\s/.test(value)
-    : ODD_WORD.test(value) && !/\/|\.[a-z]{1,4}$/.test(value);
+    : ODD_WORD.test(value) && !/\/|\.[a-z]{1,4}$/.test(value) && !isOperand;
   return isSet || isSecret ? found : undefined;
 }
 

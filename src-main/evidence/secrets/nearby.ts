@@ -2,7 +2,7 @@
 // still nearly always close to a word about signing in, or is a word and a number that nothing explains.
 import { lineBefore, matchAt, type Span } from './finder';
 import { isNamedSecret, isSecretName } from './names';
-import { ACTS_ON_OPERANDS } from './programs';
+import { actsOnOperands } from './programs';
 import { isPrefixedId } from './random';
 
 const PASSWORD = String.raw`passw(?:or[dt]|d)|passphrase|(?<![a-z])pass\b|pwd|kennwort|contrase|senha|mot de passe`;
@@ -25,12 +25,6 @@ const FIRST_ARGUMENT = /\.(?:hash|compare|check)\w{0,8}\(b?\\{0,3}["']([^\s"'\\]
 const COMMIT = /^[\da-f]{7,12}$/;
 const AFTER_USER = /(?:[/-]r?u|user(?:name)?)["']?[ :=]{1,3}["']?$/i;
 const IS_SIGN_IN = new RegExp(`^(?:${SIGN_IN})`, 'i');
-
-/** Whether what comes next is a command's target, which the log is there to name. */
-function actsOnOperands(before: string): boolean {
-  const command = /[^;|&]*$/.exec(before)![0];
-  return command.split(/[\s"']/).some((word) => ACTS_ON_OPERANDS.has(word));
-}
 
 function literalAfter(text: string, word: string, end: number): Span | undefined {
   const isNamed = /^(?:pass|pwd|secret)/i.test(word);

@@ -75,6 +75,12 @@ export const ACTS_ON_OPERANDS = new Set(
   ),
 );
 
+/** Whether the word after this much of a line is such an operand. */
+export function actsOnOperands(before: string): boolean {
+  const command = /[^;|&]*$/.exec(before)![0];
+  return command.split(/[\s"']/).some((word) => ACTS_ON_OPERANDS.has(word));
+}
+
 /** For these, `-p` is known to be something else: a port, a project, a package or a patch. */
 export const OTHER_P = new Set(
   'compose docker-compose kubectl ssh sftp psql pg_dump pg_restore tsc cargo pytest mktemp patch ps lsof netstat nmap grep rg sed read claude gemini codex conda uv tmux gradle systemctl journalctl find xargs ls diff'.split(
