@@ -1,5 +1,5 @@
 import type { Change } from './changes';
-import type { RefusalCode } from './refusal';
+import { messageOf, Refusal, type RefusalCode } from './refusal';
 
 export const INVOKE_CHANNEL = 'holdpoint:invoke';
 export const CHANGE_CHANNEL = 'holdpoint:change';
@@ -12,4 +12,13 @@ export type Answer =
 export interface Bridge {
   invoke(operation: string, input: unknown): Promise<Answer>;
   onChange(listener: (change: Change) => void): () => void;
+}
+
+/** What came of some work, in a form that can cross to a window or a thread. It never rejects. */
+export async function answerOf(work: () => unknown): Promise<Answer> {
+  try {
+    return { ok: true, value: await work() };
+  } catch (error) {
+    return { ok: false, code: error instanceof Refusal ? error.code : 'fault', message: messageOf(error) };
+  }
 }

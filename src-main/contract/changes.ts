@@ -1,5 +1,5 @@
 export type Topic =
-  'requests' | 'policy' | 'servers' | 'setup' | 'approvers' | 'history' | 'settings' | 'status';
+  'requests' | 'policy' | 'servers' | 'setup' | 'approvers' | 'history' | 'saves' | 'settings' | 'status';
 
 /** Pushed to every open UI. A change names what to fetch again, and carries no data of its own. */
 export type Change =

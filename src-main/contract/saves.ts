@@ -84,6 +84,8 @@ export interface RestoreRequest {
   paths?: string[];
   /** With `paths`: the commits too. */
   commits?: boolean;
+  /** Of what a plan lists, exactly these: files by `path`, and branches by `branchKey`. */
+  only?: { files: string[]; branches: string[] };
   /** Puts the files in this folder instead, and leaves every repository alone. */
   to?: string;
 }
@@ -153,6 +155,11 @@ export interface SavesUsage {
   projects: { project: string | null; saves: number; bytes: number }[];
   /** Projects for which nothing is saved. */
   leftOut: string[];
+}
+
+/** One save can bring a branch of the same name back to several repositories. */
+export function branchKey({ repository, branch }: BranchPlan): string {
+  return `${branch} ${repository}`;
 }
 
 export function whyUnsaved({ why, detail }: Unsaved): string {

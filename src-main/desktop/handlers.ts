@@ -1,7 +1,8 @@
-import { shell } from 'electron';
+import { dialog, type OpenDialogOptions, shell } from 'electron';
 import { Refusal } from '../contract/refusal';
 import { OWNER } from '../contract/requests';
 import type { DesktopHandlers } from '../reviewer/desktop-handlers';
+import { answerTo } from './dialogs';
 import { setStartAtLogin, startsAtLogin } from './os/login-item';
 import type { DesktopParts } from './parts';
 import { askToQuit } from './quit';
@@ -38,6 +39,12 @@ export function desktopHandlers(parts: DesktopParts, localUrl: () => string): De
     async 'desktop.openDashboard'() {
       await shell.openExternal(`${localUrl()}/#token=${services.sessions.issueToken(OWNER)}`);
       return {};
+    },
+    async 'desktop.chooseFolder'() {
+      const options: OpenDialogOptions = { properties: ['openDirectory', 'createDirectory'] };
+      const parent = parts.window.current;
+      const shown = parent ? dialog.showOpenDialog(parent, options) : dialog.showOpenDialog(options);
+      return { folder: (await answerTo(shown)).filePaths[0] ?? null };
     },
     async 'desktop.quit'() {
       await askToQuit(parts);

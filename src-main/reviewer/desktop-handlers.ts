@@ -14,5 +14,6 @@ export const withoutDesktop: DesktopHandlers = {
   'desktop.set': refuse,
   'desktop.testNotification': refuse,
   'desktop.openDashboard': refuse,
+  'desktop.chooseFolder': refuse,
   'desktop.quit': refuse,
 };

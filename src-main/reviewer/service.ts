@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Answer } from '../contract/bridge';
+import { type Answer, answerOf } from '../contract/bridge';
 import { type OperationName, operations, type Operations } from '../contract/operations';
 import type { Operation } from '../contract/operations/operation';
-import { messageOf, Refusal } from '../contract/refusal';
+import { Refusal } from '../contract/refusal';
 import { OWNER } from '../contract/requests';
 import { approverHandlers } from './approver-handlers';
 import { cardHandlers } from './card-handlers';
@@ -12,6 +12,7 @@ import type { Handlers, SignedIn } from './handlers';
 import { historyHandlers } from './history-handlers';
 import { policyHandlers } from './policy-handlers';
 import { requestHandlers } from './request-handlers';
+import { savesHandlers } from './saves-handlers';
 import { serverHandlers } from './server-handlers';
 import type { Services } from './services';
 import { sessionHandlers } from './session-handlers';
@@ -35,6 +36,7 @@ export function reviewerService(services: Services, desktop: DesktopHandlers | u
     ...setupHandlers(services),
     ...approverHandlers(services),
     ...historyHandlers(services),
+    ...savesHandlers(services),
     ...demoHandlers(services),
     ...(desktop ?? withoutDesktop),
   };
@@ -54,11 +56,5 @@ export function reviewerService(services: Services, desktop: DesktopHandlers | u
     return handler(parsed.data, reviewer ?? NOBODY);
   }
 
-  return async (name, input, reviewer) => {
-    try {
-      return { ok: true, value: await run(name, input, reviewer) };
-    } catch (error) {
-      return { ok: false, code: error instanceof Refusal ? error.code : 'fault', message: messageOf(error) };
-    }
-  };
+  return (name, input, reviewer) => answerOf(() => run(name, input, reviewer));
 }

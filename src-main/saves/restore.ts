@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../contract/refusal';
 import {
+  branchKey,
   type RestorePlan,
   type RestoreRequest,
   type RestoreResult,
@@ -48,7 +49,7 @@ export class Restore {
   }
 
   async plan(): Promise<RestorePlan> {
-    const steps = await this.#checkedSteps();
+    const { steps } = await this.#checkedSteps();
     const returning = (top: string): boolean =>
       !existsSync(join(top, '.git')) &&
       steps.some((step) => writes(step) && step.target === join(top, '.git', 'HEAD'));
@@ -65,7 +66,7 @@ export class Restore {
     const to = this.request.to && resolve(this.request.to);
     const at = new Date().toISOString();
     const result: RestoreResult = { id, at, project, to, files: [], branches: [], failed: [] };
-    const steps = await this.#checkedSteps();
+    const { steps, leavesGaps } = await this.#checkedSteps();
     const stamps = await this.#saveReplaced(steps, result);
     const attempt = async (path: string, work: () => unknown): Promise<void> => {
       try {
@@ -86,7 +87,7 @@ export class Restore {
         result.files.push(step.target);
       });
     }
-    for (const folder of this.#planner.emptyFolders) {
+    for (const folder of leavesGaps ? [] : this.#planner.emptyFolders) {
       if (!existsSync(folder)) await attempt(folder, () => placer.makeFolder(folder));
     }
     placer.finish();
@@ -101,12 +102,17 @@ export class Restore {
   }
 
   #branches(returning: (top: string) => boolean): BranchStep[] {
-    const { to, paths, commits = paths === undefined } = this.request;
-    return commits && to === undefined ? branchSteps(this.#record, returning) : [];
+    const { to, paths, only, commits = paths === undefined } = this.request;
+    const all = commits && to === undefined ? branchSteps(this.#record, returning) : [];
+    return all.filter((step) => only?.branches.includes(branchKey(step)) ?? true);
   }
 
-  async #checkedSteps(): Promise<Step[]> {
-    const steps = await this.steps();
+  /** `leavesGaps` says that a missing file was not chosen. Empty folders are then not wanted either. */
+  async #checkedSteps(): Promise<{ steps: Step[]; leavesGaps: boolean }> {
+    const chosen = this.request.only && new Set(this.request.only.files);
+    const isChosen = ({ path }: Step): boolean => chosen?.has(path) ?? true;
+    const all = await this.steps();
+    const steps = all.filter(isChosen);
     for (const step of steps.filter(writes)) {
       if (!this.vault.objects.read(step.entry.content!)) {
         Object.assign(step, { action: 'blocked', problem: DAMAGED });
@@ -115,7 +121,7 @@ export class Restore {
     }
     // The next save then reads every file again, instead of building on what is damaged.
     if (steps.some(({ problem }) => problem === DAMAGED)) this.vault.empty('latest');
-    return steps;
+    return { steps, leavesGaps: all.some((step) => step.action === 'create' && !isChosen(step)) };
   }
 
   /** Blocks each step whose file cannot be saved. Gives the stamps of those that were. */

@@ -21,7 +21,7 @@ export interface Sweep {
   unwanted?(record: SaveRecord): boolean;
 }
 
-function isGone(path: string): boolean {
+export function isGone(path: string): boolean {
   try {
     return statsOf(path) === undefined;
   } catch {

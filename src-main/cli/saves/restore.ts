@@ -10,7 +10,7 @@ import {
   type RestoreResult,
   whyUnsaved,
 } from '../../contract/saves';
-import { isCredentialFile } from '../../effects/paths/credentials';
+import { holdsCredentials } from '../../effects/paths/credentials';
 import { maskText } from '../../evidence/masks';
 import { Saves } from '../../saves/saves';
 import { isUnder, realPaths } from '../../syntax/paths';
@@ -36,7 +36,7 @@ function diffLines(path: string, { saved, now }: FileSides): string[] {
   const lines = modes ? [`mode ${now.mode.toString(8)} becomes ${saved.mode.toString(8)}`] : [];
   if (saved.kind !== now.kind) return [`a ${saved.kind} replaces a ${now.kind}`];
   // Whoever runs this may be an agent.
-  if (isCredentialFile(path) || path.endsWith('.key')) {
+  if (holdsCredentials(path)) {
     return [...lines, 'it holds credentials, which are not shown'];
   }
   const [from, to] = [now.text, saved.text].map((text) => text && maskText(text));

@@ -32,6 +32,8 @@ export const desktopOperations = {
   'desktop.testNotification': operation(z.object({})).gives(),
   /** Opens the dashboard in the default browser, with a fresh sign-in link. */
   'desktop.openDashboard': operation(z.object({})).gives(),
+  /** Shows the system's own dialog. Null if the person cancelled. */
+  'desktop.chooseFolder': operation(z.object({})).gives<{ folder: string | null }>(),
   /** Asks on the desktop first, saying what will be refused. */
   'desktop.quit': operation(z.object({})).gives(),
 };

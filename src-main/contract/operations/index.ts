@@ -6,6 +6,7 @@ import { desktopOperations } from './desktop';
 import { historyOperations } from './history';
 import { policyOperations } from './policy';
 import { requestOperations } from './requests';
+import { savesOperations } from './saves';
 import { serverOperations } from './servers';
 import { sessionOperations } from './sessions';
 import { setupOperations } from './setup';
@@ -22,6 +23,7 @@ export const operations = {
   ...setupOperations,
   ...approverOperations,
   ...historyOperations,
+  ...savesOperations,
   ...desktopOperations,
   ...demoOperations,
 };

@@ -37,6 +37,12 @@ export function isCredentialFile(name: string): boolean {
   return !HOLDS_NO_SECRET.test(path) && (CREDENTIAL_FOLDERS.test(path) || CREDENTIAL_FILES.test(path));
 }
 
+/** Whether a file's contents must not be shown. A staged version of it, as a restore names that, counts too. */
+export function holdsCredentials(file: string): boolean {
+  const path = file.replace(/(?:\.staged)+$/, '');
+  return isCredentialFile(path) || path.endsWith('.key');
+}
+
 /** Whether an effect, at one of its places, could show or change a credential. */
 export function reachesCredential(place: string, effect: PathEffect): boolean {
   const { step } = effect;
