@@ -62,7 +62,7 @@ test.for([
   ['Codex 0.172', oldCodex],
 ])('%s blocks a call whose hook is frozen', async ([, client], { scratch }) => {
   const launcher = `${scratch.folder('bin')}/holdpoint`;
-  writeFileSync(launcher, '#!/bin/sh\nkill -STOP $$\n', { mode: 0o755 });
+  writeFileSync(launcher, '#!/bin/sh\ngrep -q PreToolUse && kill -STOP $$\necho {}\n', { mode: 0o755 });
   installHook(scratch, client, { launcher, seconds: 8 });
   const [told] = await converse(scratch, client, [client.shell('touch ran')]);
   expect(readdirSync(scratch.project)).toEqual([]);
