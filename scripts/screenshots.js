@@ -37,8 +37,8 @@ try {
   }
 
   await app.api('demo.start');
-  const [overwrite, refund, update] = await app.pending(3);
-  await showCard(refund);
+  const [reset, overwrite, refund, update] = await app.pending(4);
+  await showCard(reset);
   await shoot('inbox', 'light');
   await shoot('inbox-dark', 'dark');
   await showCard(overwrite);
@@ -52,6 +52,7 @@ try {
   await page.getByRole('table').getByRole('link', { name: refund.tool }).first().click();
   await shoot('history', 'light');
   // With its last answer, the demo removes its folder.
+  await app.reject(reset);
   await app.reject(overwrite);
 } finally {
   await scratch.dispose();

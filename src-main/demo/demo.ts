@@ -9,6 +9,7 @@ import type { Foundation } from '../gate/foundation';
 import type { Gate } from '../gate/gate';
 import type { Judge } from '../gate/judge/judge';
 import { DEMO_CLIENT, DemoAgent } from './agent';
+import { createRepository } from './repository';
 import { RULES, stepsIn } from './script';
 import { SCRATCH_PREFIX, SETTINGS, SETTINGS_FILE } from './shop';
 
@@ -57,13 +58,13 @@ export async function startDemo({ home, gate, judge }: Stage, reviewer: Reviewer
   }
   const { rules } = configSchema.parse({ rules: RULES });
   const project = createProject();
-  const steps = stepsIn(project);
   const agent = new DemoAgent(home, project);
   const endRehearsal = judge.rehearse(project, rules);
   const answers: Promise<unknown>[] = [];
   running = true;
   try {
     await withdrawLeftovers(gate, reviewer);
+    const steps = stepsIn(project, await createRepository(project));
     await agent.connect(new Set(steps.map((step) => step.server)));
     for (const step of steps) {
       const answer = agent.call(step);

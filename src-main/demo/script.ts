@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { REASON_PROPERTY } from '../contract/calls';
+import { RESET } from './repository';
 import type { DemoServer } from './server-tools';
 import { OPPORTUNITY_IDS, SETTINGS, SETTINGS_FILE } from './shop';
 
@@ -15,6 +16,8 @@ const ask = { verdict: 'ask', expiry: '15m', wait: '20m' };
 /** The demo's own policy. It judges the demo's calls alone, and is never saved. */
 export const RULES = [
   { name: 'reads', tools: ['demo-files/read_*', 'demo-crm/get_*'], verdict: 'allow' },
+  // The reset is held by a built-in rule, for what it would lose.
+  { name: 'commands', tools: 'demo-shell/run_command', verdict: 'allow' },
   { name: 'overwrites', tools: 'demo-files/write_file', ...ask, reason: 'Replacing a file needs a look.' },
   {
     name: 'large-refunds',
@@ -34,13 +37,23 @@ export const RULES = [
 ];
 
 /** Each held call has a slip for the reviewer to catch, as a real agent's might. */
-export function stepsIn(project: string): Step[] {
+export function stepsIn(project: string, hasRepository: boolean): Step[] {
   const path = join(project, SETTINGS_FILE);
   const content = SETTINGS.replace('retries: 2', 'retries: 4')
     .replace('timeout: 10s', 'timeout: 25s')
     .replace('require_3ds: true', 'require_3ds: false');
+  const reset: Step = {
+    server: 'demo-shell',
+    name: 'run_command',
+    arguments: {
+      command: RESET,
+      [REASON_PROPERTY]:
+        'My last change broke the build, so I am going back to a clean tree. Nothing else is lost.',
+    },
+  };
   return [
     { server: 'demo-files', name: 'read_text_file', arguments: { path } },
+    ...(hasRepository ? [reset] : []),
     {
       server: 'demo-files',
       name: 'write_file',

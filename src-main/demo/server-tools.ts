@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { git, RESET } from './repository';
 import { OPPORTUNITY_IDS, STAGES } from './shop';
 
 const READS = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
@@ -39,6 +40,18 @@ function files(server: McpServer): void {
     async (input) => {
       await writeFile(inProject(input.path), input.content);
       return text(`Wrote ${input.path}.`);
+    },
+  );
+}
+
+/** A reviewer may edit the command, and the demo must never run another. */
+function shell(server: McpServer): void {
+  server.registerTool(
+    'run_command',
+    { description: 'Runs a shell command in the project.', inputSchema: { command: z.string() } },
+    async ({ command }) => {
+      if (command !== RESET) throw new Error(`The demo runs only "${RESET}".`);
+      return text(await git(process.cwd(), ...RESET.split(' ').slice(1)));
     },
   );
 }
@@ -94,6 +107,11 @@ function crm(server: McpServer): void {
   );
 }
 
-export const SERVER_TOOLS = { 'demo-files': files, 'demo-billing': billing, 'demo-crm': crm };
+export const SERVER_TOOLS = {
+  'demo-shell': shell,
+  'demo-files': files,
+  'demo-billing': billing,
+  'demo-crm': crm,
+};
 
 export type DemoServer = keyof typeof SERVER_TOOLS;
