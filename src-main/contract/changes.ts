@@ -17,4 +17,8 @@ export interface Alert {
   title: string;
   body: string;
   route?: string;
+  /** The words on the button that goes to `route`. */
+  action?: string;
+  /** It makes no sound, and never brings the window up. */
+  quiet?: boolean;
 }

@@ -3,7 +3,7 @@ import { basename, relative } from 'node:path';
 import type { Call } from '../contract/calls';
 import type { LossView, LostCommit, LostFile } from '../contract/evidence';
 import type { Commit, OnlyCopy, Some } from '../contract/facts';
-import { isCredentialFile } from '../effects/paths/credentials';
+import { holdsCredentials } from '../effects/paths/credentials';
 import { readingOf } from '../effects/reading';
 import type { Stake } from '../effects/stakes/stake';
 import { isUnder } from '../syntax/paths';
@@ -30,7 +30,7 @@ function maskedDiff(lines: string[]): string[] {
 
 function diffOf({ path, diff, lines }: OnlyCopy, room: number): Pick<LostFile, 'diff' | 'withheld'> {
   if (!diff || !lines) return {};
-  if (isCredentialFile(path) || path.endsWith('.key')) return { withheld: true };
+  if (holdsCredentials(path)) return { withheld: true };
   const shown = clip(maskedDiff(diff.trimEnd().split('\n')).join('\n'), room);
   const changed = shown.match(/^[+-]/gm)?.length ?? 0;
   return {

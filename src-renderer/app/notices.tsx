@@ -14,6 +14,19 @@ function Dismiss({ onClick }: { onClick(): void }): ReactNode {
   return <IconButton icon={X} size="small" label="Dismiss" onClick={onClick} />;
 }
 
+/** A command in it stands between backticks. */
+function AlertTitle({ text }: { text: string }): ReactNode {
+  const [, before, command, after] = /^([^`]*)`(.+)`([^`]*)$/s.exec(text) ?? [];
+  if (!command) return <VisibleText text={text} />;
+  return (
+    <>
+      <VisibleText text={before!} />
+      <VisibleText className="mono" text={command} />
+      <VisibleText text={after!} />
+    </>
+  );
+}
+
 function AlertNotice({ alert }: { alert: Alert }): ReactNode {
   const dismiss = useAction(() => call('alerts.dismiss', { key: alert.key }));
   const here = useRoute((route) => route.path === alert.route);
@@ -21,14 +34,18 @@ function AlertNotice({ alert }: { alert: Alert }): ReactNode {
     <>
       {alert.route && !here && (
         <LinkButton size="small" href={`#${alert.route}`}>
-          Review
+          {alert.action ?? 'Review'}
         </LinkButton>
       )}
       <Dismiss onClick={dismiss.run} />
     </>
   );
   return (
-    <Callout tone="warning" title={<VisibleText text={alert.title} />} actions={actions}>
+    <Callout
+      tone={alert.quiet ? 'accent' : 'warning'}
+      title={<AlertTitle text={alert.title} />}
+      actions={actions}
+    >
       <VisibleText text={alert.body} />
     </Callout>
   );

@@ -1,5 +1,5 @@
 import { OWNER } from '@contract/requests';
-import { History, Inbox, type LucideIcon, Plug, Scale, Server, Settings } from 'lucide-react';
+import { ArchiveRestore, History, Inbox, type LucideIcon, Plug, Scale, Server, Settings } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
 import { InboxPage } from '../pages/inbox/inbox-page';
 
@@ -10,6 +10,8 @@ export interface Place {
   icon: LucideIcon;
   page: ComponentType;
   forEverySeat?: boolean;
+  /** The key that goes there. Those without one are numbered. */
+  key?: string;
 }
 
 /** The inbox is in the first bundle, since a notification opens it. The other pages load on first visit. */
@@ -20,6 +22,13 @@ const PLACES: Place[] = [
     title: 'History',
     icon: History,
     page: lazy(async () => ({ default: (await import('../pages/history/history-page')).HistoryPage })),
+  },
+  {
+    name: 'saves',
+    title: 'Saves',
+    icon: ArchiveRestore,
+    page: lazy(async () => ({ default: (await import('../pages/saves/saves-page')).SavesPage })),
+    key: 'u',
   },
   {
     name: 'policy',
@@ -49,5 +58,7 @@ const PLACES: Place[] = [
 ];
 
 export function placesFor(seat: string): Place[] {
-  return PLACES.filter((place) => seat === OWNER || place.forEverySeat);
+  const places = PLACES.filter((place) => seat === OWNER || place.forEverySeat);
+  const numbered = places.filter(({ key }) => !key);
+  return places.map((place) => ({ ...place, key: place.key ?? String(numbered.indexOf(place) + 1) }));
 }

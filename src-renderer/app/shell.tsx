@@ -12,9 +12,9 @@ import { type Place, placesFor } from './places';
 import { ShortcutsSheet, showShortcuts } from './shortcuts-sheet';
 import './shell.css';
 
-function PlaceLink(props: { place: Place; digit: number; current: boolean; count: number }): ReactNode {
-  const { place, digit, current, count } = props;
-  useShortcut(String(digit), () => navigate(`/${place.name}`));
+function PlaceLink(props: { place: Place; current: boolean; count: number }): ReactNode {
+  const { place, current, count } = props;
+  useShortcut(place.key, () => navigate(`/${place.name}`));
   return (
     <a
       className="sidebar-item"
@@ -49,11 +49,10 @@ export function Shell(): ReactNode {
           <Logo />
           <span className="sidebar-label">Holdpoint</span>
         </div>
-        {places.map((place, index) => (
+        {places.map((place) => (
           <PlaceLink
             key={place.name}
             place={place}
-            digit={index + 1}
             current={place === current}
             count={place === inbox ? pending : 0}
           />

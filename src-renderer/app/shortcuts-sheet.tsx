@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { Dialog, Kbd, Row, Stack, useShortcut } from '../kit';
+import type { Place } from './places';
 
 type Shortcuts = Record<string, string[]>;
 
@@ -42,10 +43,10 @@ function Group({ title, shortcuts }: { title: string; shortcuts: Shortcuts }): R
   );
 }
 
-export function ShortcutsSheet({ places }: { places: { title: string }[] }): ReactNode {
+export function ShortcutsSheet({ places }: { places: Place[] }): ReactNode {
   useShortcut('?', showShortcuts);
   if (!useSheetOpen()) return null;
-  const goTo = Object.fromEntries(places.map(({ title }, index) => [title, [String(index + 1)]]));
+  const goTo = Object.fromEntries(places.map(({ title, key }) => [title, [key!]]));
   return (
     <Dialog
       title="Keyboard shortcuts"

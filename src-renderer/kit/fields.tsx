@@ -113,12 +113,14 @@ export function Switch({ label, checked, disabled, onChange }: ToggleProps & { l
 export function Checkbox({
   label,
   onChange,
+  mixed = false,
   children,
   ...rest
-}: ToggleProps & { children?: ReactNode }): ReactNode {
+}: ToggleProps & { mixed?: boolean; children?: ReactNode }): ReactNode {
   return (
     <label className="checkbox">
       <input
+        ref={(input) => void (input && (input.indeterminate = mixed))}
         type="checkbox"
         aria-label={label}
         onChange={(event) => onChange(event.target.checked)}

@@ -23,17 +23,22 @@ export class Messenger {
   /** Shows the alerts that were raised during start-up, and each new one. */
   start(): void {
     const relay = (alert: Alert): void => {
-      if (alert.key !== UNDELIVERED_ALERT) this.tell(alert, () => this.window.showQuietly(alert.route));
+      if (alert.key === UNDELIVERED_ALERT) return;
+      this.tell(alert, alert.quiet ? undefined : () => this.window.showQuietly(alert.route));
     };
     this.changes.alerts.forEach(relay);
     this.changes.on('alert', relay);
   }
 
-  tell({ title, body, route }: Omit<Alert, 'key'>, undelivered = (): void => {}): void {
+  tell({ title, body, route, action, quiet }: Omit<Alert, 'key'>, undelivered = (): void => {}): void {
     const plain = (text: string): string => clip(spellInvisible(text), MAX_BODY_CHARS).toWellFormed();
     // With no button to take it, a stray key can count as the click.
     const click = (): void => this.window.openGuarded(route);
-    this.notifier.show({ title: plain(title), body: plain(body), click }).catch(undelivered);
+    const buttons = action ? [{ label: action, press: click }] : undefined;
+    const urgency = quiet ? 'low' : undefined;
+    this.notifier
+      .show({ title: plain(title), body: plain(body), urgency, buttons, click })
+      .catch(undelivered);
   }
 
   async selfTest(): Promise<void> {

@@ -9,7 +9,7 @@ import { completeAt } from './completion';
 import { ProposalNotice } from './proposal';
 import { ReplayDialog } from './replay';
 import { TryCall } from './try-call';
-import { useSettled } from './use-settled';
+import { useSettled } from '../../kit/use-settled';
 
 interface Draft {
   text: string;

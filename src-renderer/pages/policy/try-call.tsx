@@ -2,7 +2,7 @@ import type { Explanation } from '@contract/policy';
 import { type ReactNode, useId, useState } from 'react';
 import { useOperation, useStatus } from '../../api';
 import { Badge, Field, Input, Panel, Row, Section, Stack, TextArea, type Tone, VisibleText } from '../../kit';
-import { useSettled } from './use-settled';
+import { useSettled } from '../../kit/use-settled';
 import { OutcomeBadge } from './words';
 
 const ANSWER_TONES: Record<Explanation['rules'][number]['answer'], Tone> = {

@@ -9,6 +9,7 @@ import { AgentSettings } from './agent-settings';
 import { ApproverSettings } from './approver-settings';
 import { DesktopSettings } from './desktop-settings';
 import { RecordSettings } from './record-settings';
+import { SavesSettings } from './saves-settings';
 
 const THEMES = [
   { value: 'system', label: 'Same as the system' },
@@ -54,6 +55,7 @@ export function SettingsPage(): ReactNode {
       </Section>
       {inDesktop && <DesktopSettings />}
       {owner && <AgentSettings />}
+      {owner && <SavesSettings />}
       {owner && <RecordSettings />}
       <ApproverSettings />
       <p className="muted small">Holdpoint {version}</p>
