@@ -19,6 +19,12 @@ export interface DiscardQuestion {
   kind: 'discard';
   folder: string;
   paths: string[];
+  /** The revision that the files come from, if that is not the index or the last commit. */
+  source?: string;
+  /** The first word of a checkout with no `--`. Git takes it for the source if it can, and else for a path. */
+  sourceOrPath?: string;
+  /** The files are removed, and none is put back. */
+  removes?: boolean;
   /** What is staged goes too. */
   staged: boolean;
   /** A branch is moved to this revision: the current one, unless the same call checks out `branch` first. */

@@ -46,9 +46,11 @@ export function noteCopies(
 ): void {
   const { copies } = loss;
   const budget = new Budget(COUNTING_MS);
+  const withIndex = new Set<OnlyCopy>();
   for (const candidate of budget.limit(candidates)) {
-    const copy = goes(candidate.path) && onlyCopyOf(candidate, staged);
+    const copy = goes(candidate.path) && onlyCopyOf(candidate, staged || !!candidate.indexGoes);
     if (!copy) continue;
+    if (candidate.indexGoes && copy.state === 'modified') withIndex.add(copy);
     if (copies.count++ < MAX_LISTED) copies.first.push(copy);
     copies.bytes += copy.bytes;
   }
@@ -60,11 +62,8 @@ export function noteCopies(
   const tops = modified.map(({ path }) => topOf(dirname(path))!);
   for (const top of new Set(tops)) {
     try {
-      compareWithGit(
-        top,
-        modified.filter((_copy, at) => tops[at] === top),
-        staged,
-      );
+      const inside = modified.filter((_copy, at) => tops[at] === top);
+      compareWithGit(top, inside, staged || withIndex.has(inside[0]!));
     } catch {
       // As before a first commit. The files are known to be lost all the same, and are shown without lines.
     }

@@ -12,7 +12,11 @@ import { filesAt, statsOf } from './walk';
 const MAX_PATHSPECS = 100;
 
 /** A file that Git does not have as it is. A build may still make it again. */
-export type Candidate = Omit<StatusEntry, 'state'> & Pick<OnlyCopy, 'state'>;
+export type Candidate = Omit<StatusEntry, 'state'> &
+  Pick<OnlyCopy, 'state'> & {
+    /** Its whole working tree goes, and what is staged with that. */
+    indexGoes?: boolean;
+  };
 
 export interface Search {
   /** How long Git may take. */
@@ -91,7 +95,8 @@ function* untrackedAt(
 }
 
 function* inWholeRepository(top: string, search: Search): Generator<Candidate> {
-  if (search.entersRepository?.(top) !== false) yield* inRepository(top, [top], search);
+  if (search.entersRepository?.(top) === false) return;
+  for (const candidate of inRepository(top, [top], search)) yield { ...candidate, indexGoes: true };
 }
 
 /** What Git's entries hold at or under the targets. An entry may be a folder above one. */
@@ -118,7 +123,7 @@ export function* candidatesAmong(
 }
 
 /** The path itself first. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   return path === dirname(path) ? [path] : [path, ...foldersAbove(dirname(path))];
 }
 
@@ -126,7 +131,8 @@ function* inRepository(top: string, targets: string[], search: Search): Generato
   const pathspecs =
     targets.length > MAX_PATHSPECS ? [] : targets.map((target) => literally(relative(top, target) || '.'));
   yield* candidatesAmong(
-    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs, skipsUnreadable: !!search.leaves }),
+    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs, skipsUnreadable: !!search.leaves })
+      .entries,
     targets,
     search,
   );

@@ -236,6 +236,23 @@ test('a linked worktree has a state of its own', ({ repo, scratch, asked }) => {
     'discards 3 uncommitted lines in 1 file.',
   ]);
   expect(asked('git worktree remove --force ../tree')).toContain('3 uncommitted lines');
+  tree.git('add', 'src');
+  expect(asked('git worktree remove --force ../tree')).toContain('3 uncommitted lines');
+});
+
+test('what Git would overwrite without listing it as changed is a loss', ({ repo, asked }) => {
+  repo.git('checkout', '-b', 'release.next');
+  repo.commit({ 'notes.txt': 'theirs' }).git('checkout', 'main');
+  repo.write({ 'notes.txt': 'mine' });
+  for (const rest of ['checkout -f release.next', 'reset --hard release.next', 'restore -s release.next .']) {
+    expect(asked(`git ${rest}`), rest).toContain('notes.txt');
+  }
+  repo.git('update-index', '--assume-unchanged', 'src/app.js');
+  repo.git('update-index', '--skip-worktree', 'src/tax.js');
+  expect([asked('git reset --hard'), asked('rm -r src')]).toEqual(['', '']);
+  repo.write({ 'src/app.js': 'mine', 'src/tax.js': 'mine' });
+  expect(asked('git reset --hard')).toContain('app.js');
+  expect(asked('rm -r src')).toContain('2 files');
 });
 
 test('submodules and repositories inside a folder are looked into', ({ repo, scratch, asked }) => {

@@ -1,9 +1,9 @@
 // What to look at before a Git command that discards, drops or overwrites.
-import type { LossQuestion } from '../../contract/facts';
+import type { DiscardQuestion, LossQuestion } from '../../contract/facts';
 import { absolutePath } from '../../syntax/paths';
 import type { ActEffect } from '../effect';
 import { asGitCommand } from '../programs/git';
-import { hasOption, operands, optionValues } from '../shell/options';
+import { beforeEnd, hasOption, operands, optionValues } from '../shell/options';
 import type { Step } from '../shell/step';
 import { SOME_FILES } from '../shell/variables';
 import type { Exposure } from './stake';
@@ -26,7 +26,11 @@ const isUntold = (word: string): boolean => /[$`]|\{\}/.test(word) || word.inclu
 const ran = ({ earlier }: Command, pattern: RegExp): boolean =>
   earlier.some((words) => pattern.test(words.join(' ')));
 
-function discard(command: Command, staged: boolean, resetTo?: string): LossQuestion | string {
+function discard(
+  command: Command,
+  staged: boolean,
+  { resetTo, source, sourceOrPath, removes }: Partial<DiscardQuestion>,
+): LossQuestion | string {
   const { folder, paths, earlier } = command;
   if (ran(command, /^(add|rm|stash (pop|apply)|reset (?!.*--hard).*(--soft|[~^]))/)) return CHANGED_FIRST;
   const switched = earlier.findLast(([verb]) => verb === 'checkout' || verb === 'switch');
@@ -39,6 +43,9 @@ function discard(command: Command, staged: boolean, resetTo?: string): LossQuest
     folder,
     paths: paths.some(isUntold) ? [] : paths,
     staged: staged || ran(command, /^(reset|restore)/),
+    removes,
+    source,
+    sourceOrPath: paths.some(isUntold) ? undefined : sourceOrPath,
     resetTo,
     branch: resetTo === undefined ? undefined : switched?.[1],
   };
@@ -46,17 +53,20 @@ function discard(command: Command, staged: boolean, resetTo?: string): LossQuest
 
 const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
   reset: (command) =>
-    discard(
-      command,
-      true,
-      operands(command.args).find((revision) => revision !== 'HEAD'),
-    ),
-  switch: (command) => discard(command, true),
-  rm: (command) => discard(command, true),
-  restore: (command) => discard(command, hasOption(command.args, 'S', 'staged')),
-  // With no revision the files come from the index, so what is staged stays.
-  checkout: (command) =>
-    discard(command, command.paths.length === 0 || operands(command.args).length > command.paths.length),
+    discard(command, true, { resetTo: operands(command.args).find((revision) => revision !== 'HEAD') }),
+  switch: (command) => discard(command, true, { source: operands(command.args, '-c -C')[0] }),
+  rm: (command) => discard(command, true, { removes: true }),
+  restore: (command) =>
+    discard(command, hasOption(command.args, 'S', 'staged'), {
+      source: optionValues(beforeEnd(command.args), '-s --source')[0],
+    }),
+  checkout(command) {
+    const { args, paths } = command;
+    const [word] = operands(beforeEnd(args), '-b -B --orphan');
+    // With no revision the files come from the index, so what is staged stays.
+    const staged = paths.length === 0 || operands(args).length > paths.length;
+    return discard(command, staged, args.includes('--') ? { source: word } : { sourceOrPath: word });
+  },
   clean({ folder, args, paths, ...command }) {
     if (
       ran(
