@@ -50,6 +50,10 @@ function expanded(pattern: string, budget: Budget): string[] {
     );
 }
 
+function leadsToFolder(path: string): boolean {
+  return realPath(path).some((place) => statsOf(place)?.isDirectory());
+}
+
 function resolved(path: string, followsLink: boolean): string[] {
   const places = followsLink
     ? realPath(path)
@@ -121,7 +125,7 @@ export function targetsOf(question: FilesQuestion, budget: Budget): string[] {
   const { does, glob, recursive, followsLink } = question;
   const [path, name] = partsOf(question);
   const named = (glob ? expanded(path, budget) : [path]).flatMap((match) =>
-    resolved(match, followsLink || !!name),
+    resolved(match, followsLink || !!name || (does === 'replace' && leadsToFolder(match))),
   );
   return does === 'replace'
     ? named

@@ -100,6 +100,50 @@ test('an overwrite asks only if it replaces an only copy', ({ repo, asked }) => 
   expect(asked('mv notes.txt dist/ && rm -rf dist')).toContain('the only copy of notes.txt');
 });
 
+test('only a move or a copy that lasts excuses an overwrite', ({ repo, asked }) => {
+  repo.write({ '.env': 'KEY=real', 'notes.txt': 'x', 'src/notes.txt': 'x' });
+  for (const command of [
+    'ls notes.txt 2>/dev/null; echo a > notes.txt',
+    'wc -l notes.txt > count; echo a > notes.txt',
+    'cp notes.txt kept && echo a > notes.txt && rm kept',
+    'mv notes.txt kept && cd src && rm notes.txt',
+  ]) {
+    expect(asked(command), command).toContain('the only copy of notes.txt');
+  }
+  symlinkSync('notes.txt', join(repo.dir, 'current'));
+  for (const command of [
+    'cp notes.txt kept && echo a > ./notes.txt',
+    'cat notes.txt | sort > sorted && mv sorted notes.txt',
+    'ln -sf src/app.js current',
+  ]) {
+    expect(asked(command), command).toBe('');
+  }
+});
+
+test('a Git command is judged after what the same line does first', ({ repo, asked }) => {
+  repo.git('branch', 'one');
+  repo.git('branch', 'two');
+  expect(asked('git branch -D one; git branch -D two')).toBe('');
+  repo.commit({ a: 'x' }).write({ 'data/app.db': 'x' }).git('branch', 'kept');
+  for (const command of [
+    'git branch -D kept && git reset --hard HEAD~1',
+    'git reset --hard HEAD~1 && git branch -D kept',
+    'rm .gitignore && git clean -fd',
+  ]) {
+    expect(asked(command), command).not.toBe('');
+  }
+  expect(asked('git remote update && git push --force-with-lease')).toContain('fetches first');
+});
+
+test('a checkout of one word discards changes if that is a path', ({ repo, asked }) => {
+  repo.write({ 'src/app.js': lines(12) });
+  expect(['src', 'docs', 'main'].map((word) => asked(`git checkout ${word}`))).toEqual([
+    'discards 2 uncommitted lines in 1 file.',
+    '',
+    '',
+  ]);
+});
+
 test('a link is not followed, unless the command follows it', ({ repo, asked }) => {
   repo.write(many('data', 2));
   symlinkSync('../data', join(repo.dir, 'docs/link'));

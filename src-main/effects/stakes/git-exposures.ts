@@ -1,15 +1,20 @@
 // What to look at before a Git command that discards, drops or overwrites.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { DiscardQuestion, LossQuestion } from '../../contract/facts';
 import { absolutePath } from '../../syntax/paths';
-import type { ActEffect } from '../effect';
-import { asGitCommand } from '../programs/git';
+import type { ActEffect, Effect } from '../effect';
+import { asGitCommand, gitPaths } from '../programs/git';
 import { beforeEnd, hasOption, operands, optionValues } from '../shell/options';
 import type { Step } from '../shell/step';
 import { SOME_FILES } from '../shell/variables';
+import { actEffects } from '../step-effects';
 import type { Exposure } from './stake';
 
 const ONLY_READS =
-  /^(status|log|diff|show|rev-parse|rev-list|ls-files|ls-remote|remote|config|grep|blame|describe)$/;
+  /^(status|log|diff|show|rev-parse|rev-list|ls-files|ls-remote|config|grep|blame|describe)$/;
+/** After more changes than this in one call, looking beforehand tells little. */
+export const MAX_EARLIER = 100;
 const CHANGED_FIRST = 'the same call changes the repository first';
 const UNTOLD = 'looking cannot tell what it takes';
 
@@ -20,6 +25,8 @@ interface Command {
   paths: string[];
   /** The Git commands before it in the same call that may change something, each from its subcommand on. */
   earlier: string[][];
+  /** The same call changes a file that says what Git ignores. */
+  changesIgnored: boolean;
 }
 
 const isUntold = (word: string): boolean => /[$`]|\{\}/.test(word) || word.includes(SOME_FILES);
@@ -35,7 +42,12 @@ function discard(
   if (ran(command, /^(add|rm|stash (pop|apply)|reset (?!.*--hard).*(--soft|[~^]))/)) return CHANGED_FIRST;
   const switched = earlier.findLast(([verb]) => verb === 'checkout' || verb === 'switch');
   const isPlain = !switched || (switched.length === 2 && /^\w[\w./-]*$/.test(switched[1]!));
-  if (resetTo !== undefined && (!isPlain || isUntold(resetTo) || ran(command, /^commit/))) {
+  if (
+    resetTo !== undefined &&
+    (!isPlain ||
+      isUntold(resetTo) ||
+      ran(command, /^(commit|branch (.* )?(-[a-z]*D|-[a-z]*d|--delete)|tag -d)/))
+  ) {
     return CHANGED_FIRST;
   }
   return {
@@ -67,15 +79,10 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
     const staged = paths.length === 0 || operands(args).length > paths.length;
     return discard(command, staged, args.includes('--') ? { source: word } : { sourceOrPath: word });
   },
-  clean({ folder, args, paths, ...command }) {
-    if (
-      ran(
-        { folder, args, paths, ...command },
-        /^(rm|stash (pop|apply)|reset (?!.*--hard)|restore .*(-S|--staged))/,
-      )
-    ) {
+  clean(command) {
+    const { folder, args, paths } = command;
+    if (ran(command, /^(rm|stash (pop|apply)|reset (?!.*--hard)|restore .*(-S|--staged))/))
       return CHANGED_FIRST;
-    }
     const forces =
       args
         .filter((arg) => /^-[a-z]+$/i.test(arg))
@@ -86,7 +93,13 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
       folder,
       paths: paths.some(isUntold) ? [':/'] : paths,
       folders: hasOption(args, 'd'),
-      ignored: hasOption(args, 'X') ? 'only' : hasOption(args, 'x') ? 'too' : 'kept',
+      ignored: command.changesIgnored
+        ? 'too'
+        : hasOption(args, 'X')
+          ? 'only'
+          : hasOption(args, 'x')
+            ? 'too'
+            : 'kept',
       repositories: forces + args.filter((arg) => arg === '--force').length > 1,
       except: optionValues(args, '-e --exclude'),
     };
@@ -99,11 +112,20 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
     return { kind: 'files', does: 'delete', path, glob: false, recursive: true, followsLink: true };
   },
   branch(command) {
-    const names = operands(command.args);
-    if (ran(command, /^(commit|cherry-pick|am|branch|push .*(-d|:))/)) return CHANGED_FIRST;
-    return names.some(isUntold) || hasOption(command.args, 'r', 'remotes')
+    // A branch that the same call has deleted no longer keeps any commit.
+    const deletions = command.earlier.filter(
+      ([verb, ...args]) => verb === 'branch' && hasOption(args, 'dD', 'delete'),
+    );
+    const names = [...deletions.map((words) => words.slice(1)), command.args].flatMap((args) =>
+      operands(args),
+    );
+    const movesBranches =
+      /^(commit|cherry-pick|am|reset (?!(--hard ?)?(HEAD)?$)|tag -d|push .*(-d|:)|branch (?!-[dD] |--delete )(?=.*-[fmMC]))/;
+    if (ran(command, movesBranches)) return CHANGED_FIRST;
+    return names.some(isUntold) ||
+      [...deletions, command.args].some((args) => hasOption(args, 'r', 'remotes'))
       ? UNTOLD
-      : { kind: 'branches', folder: command.folder, names };
+      : { kind: 'branches', folder: command.folder, names: [...new Set(names)] };
   },
   stash(command) {
     const [action, named = '0'] = operands(command.args);
@@ -115,7 +137,7 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
   push(command) {
     const { folder, args } = command;
     const [remote, ...refspecs] = operands(args, '-o --push-option');
-    if (ran(command, /^(fetch|pull)/)) {
+    if (ran(command, /^(fetch|pull|remote (-v )?update)/)) {
       return 'the same call fetches first, so the remote may have more by then';
     }
     if (ran(command, /^(checkout|switch)/) && refspecs.every((ref) => ref.startsWith('HEAD'))) {
@@ -125,21 +147,47 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
       return UNTOLD;
     }
     const deletes = hasOption(args, 'd', 'delete');
-    return { kind: 'push', folder, remote, refspecs, deletes, afterRewrite: ran(command, /^(?!add|push)/) };
+    return {
+      kind: 'push',
+      folder,
+      remote,
+      refspecs,
+      deletes,
+      afterRewrite: ran(command, /^(?!add|push|remote)/),
+    };
   },
 };
 
-/** `before` are the steps of the same call that come first. */
-export function gitExposures(effect: ActEffect, before: Step[]): Exposure[] {
+/** Only the commands that may change something, each from its subcommand on. */
+export function changingGitWords(step: Step): string[] | undefined {
+  const { name, args } = asGitCommand(step);
+  return name === 'git' && !ONLY_READS.test(args[0] ?? 'status') ? args : undefined;
+}
+
+/** `git checkout src` names no branch if there is such a file, and then discards as it does with `--`. */
+export function checkoutOfPath(typed: Step): Effect[] {
+  const step = asGitCommand(typed);
+  const [verb, ...args] = step.args;
+  if (step.name !== 'git' || verb !== 'checkout' || step.host !== 'here') return [];
+  const [word, ...more] = args.filter((arg) => !/^(-q|--quiet)$/.test(arg));
+  if (word === undefined || more.length > 0 || gitPaths(step).length > 0) return [];
+  const isThere = step.folders.some((folder) => folder !== null && existsSync(join(folder, word)));
+  return isThere ? actEffects({ ...step, args: [verb, '--', word] }) : [];
+}
+
+export function gitExposures(
+  effect: ActEffect,
+  before: Pick<Command, 'earlier' | 'changesIgnored'>,
+): Exposure[] {
+  const { earlier, changesIgnored } = before;
   const { step, paths = [] } = effect;
   const [verb = '', ...args] = step.args;
   if (step.host !== 'here') return [{ effect, question: 'it runs somewhere else' }];
   if (!Object.hasOwn(QUESTIONS, verb) || step.isRedirected) return [{ effect, question: UNTOLD }];
-  const earlier = before
-    .map(asGitCommand)
-    .flatMap((one) => (one.name === 'git' && !ONLY_READS.test(one.args[0] ?? 'status') ? [one.args] : []));
+  if (earlier.length > MAX_EARLIER) return [{ effect, question: CHANGED_FIRST }];
   const atMost =
     earlier.some(([one]) => /^(stash|commit|merge)$/.test(one!)) ||
+    (verb === 'clean' && changesIgnored) ||
     step.folders.length > 1 ||
     paths.some(isUntold);
   return step.folders.map((folder) => ({
@@ -147,7 +195,7 @@ export function gitExposures(effect: ActEffect, before: Step[]): Exposure[] {
     question:
       folder === null
         ? 'where it runs can only be told then'
-        : QUESTIONS[verb]!({ folder, args, paths, earlier }),
+        : QUESTIONS[verb]!({ folder, args, paths, ...before }),
     atMost,
   }));
 }

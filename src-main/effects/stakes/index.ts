@@ -1,11 +1,11 @@
 import { traitsOf } from '../../contract/caller-traits';
 import type { Call } from '../../contract/calls';
 import { type AnswerTo, noLoss, type Question } from '../../contract/facts';
-import { type Effect, isAct } from '../effect';
+import { type Effect, isAct, isChange } from '../effect';
 import type { Territory } from '../paths/territory';
 import type { Step } from '../shell/step';
 import { fileExposures } from './file-exposures';
-import { gitExposures } from './git-exposures';
+import { changingGitWords, checkoutOfPath, gitExposures, MAX_EARLIER } from './git-exposures';
 import type { Stake } from './stake';
 
 /** Past this many, what a call would lose is not looked for. */
@@ -15,7 +15,11 @@ const MAX_QUESTIONS = 200;
 export class Inquiry {
   readonly #open = new Map<string, Question>();
 
-  constructor(private readonly facts: Call['facts'] = {}) {}
+  readonly #answered: number;
+
+  constructor(private readonly facts: Call['facts'] = {}) {
+    this.#answered = Object.keys(facts ?? {}).length;
+  }
 
   get unanswered(): Question[] {
     return [...this.#open.values()];
@@ -25,7 +29,7 @@ export class Inquiry {
   answerTo<Asked extends Question>(question: Asked): AnswerTo<Asked> | undefined {
     const key = JSON.stringify(question);
     const answer = this.facts?.[key];
-    if (answer === undefined && this.#open.size + Object.keys(this.facts ?? {}).length < MAX_QUESTIONS) {
+    if (answer === undefined && this.#open.size + this.#answered < MAX_QUESTIONS) {
       this.#open.set(key, question);
     }
     return (answer ?? undefined) as AnswerTo<Asked> | undefined;
@@ -56,14 +60,27 @@ export function stakesOf(
   territory: () => Territory,
   inquiry: Inquiry,
 ): Stake[] {
-  const inGit = effects.filter(isAct).flatMap((act) => {
+  const changes: string[][] = [];
+  const changesBefore = new Map<Step['command'], number>();
+  for (const step of steps) {
+    if (!changesBefore.has(step.command)) changesBefore.set(step.command, changes.length);
+    const words = changingGitWords(step);
+    if (words) changes.push(words);
+  }
+  const changesIgnored = effects.some(
+    (effect) =>
+      isChange(effect) &&
+      /(\.gitignore|info\/exclude)$/.test(effect.path.text) &&
+      !(effect.kind === 'write' && effect.how === 'append'),
+  );
+  const inGit = [...effects, ...steps.flatMap(checkoutOfPath)].filter(isAct).flatMap((act) => {
     if (!act.kind.startsWith('git-')) return [];
     const { step, kind } = act;
     const isThrowaway =
       step.host === 'here' && step.folders.every((folder) => territory().isThrowaway(folder));
     if (isThrowaway && kind !== 'git-remote') return [];
-    const position = steps.findIndex(({ command }) => command === step.command);
-    return gitExposures(act, steps.slice(0, Math.max(position, 0)));
+    const earlier = changes.slice(0, Math.min(changesBefore.get(step.command) ?? 0, MAX_EARLIER + 1));
+    return gitExposures(act, { earlier, changesIgnored });
   });
   return [...fileExposures(effects, territory), ...inGit].map((exposure) => {
     const { question } = exposure;
