@@ -92,7 +92,6 @@ export interface Commit {
   email: string;
   subject: string;
   committedAt: number;
-  own?: boolean;
 }
 
 /** The first of some things, and how many there are. */

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { absolutePath, startsOf } from '../../syntax/paths';
 import type { ShellCommand } from '../../syntax/shell';
-import { type Effect, isChange, isPathEffect, type PathEffect } from '../effect';
+import { type Effect, isChange, isPathEffect, type PathChange, type PathEffect } from '../effect';
 
 /** Pipelines longer than this are not followed back to their start. */
 const MAX_STAGES = 8;
@@ -25,7 +25,7 @@ function stagesUpTo(command: ShellCommand | undefined, left = MAX_STAGES): Shell
 }
 
 /** The copies and moves whose source the same call moves or changes. Each may be all that is left of it. */
-export function heirsIn(effects: Effect[]): PathEffect[] {
+export function heirsIn(effects: Effect[]): (PathEffect & PathChange)[] {
   const changes = effects.filter(isChange);
   const changed = new Set(changes.map((change) => keyOf(change)));
   return changes.filter((change) => sourcesOf(change).some((source) => changed.has(source)));

@@ -16,11 +16,10 @@ export interface Stake extends Exposure {
 
 /** Whether any of it is work that this agent did not make itself, or may be. */
 export function isOthersWork({ copies, commits, stashes, atLeast, unknown }: Loss): boolean {
-  const hasOthers = ({ first, count }: { first: { own?: boolean }[]; count: number }): boolean =>
-    count > first.filter(({ own }) => own).length;
   return (
     unknown !== undefined ||
     (atLeast === true && copies.count > 0) ||
-    [copies, commits, stashes].some(hasOthers)
+    copies.count > copies.first.filter(({ own }) => own).length ||
+    commits.count + stashes.count > 0
   );
 }

@@ -1,16 +1,23 @@
 // Remembers what each agent has made, so that it may throw that away unasked. When in doubt, it is someone else's.
 import type { Call } from '../../contract/calls';
-import type { Answer, Commit, OnlyCopy, Version } from '../../contract/facts';
+import type { Answer, OnlyCopy, Version } from '../../contract/facts';
 import { readingOf } from '../../effects/reading';
+import { heirsIn } from '../../effects/stakes/carried-over';
+import { changingGitWords } from '../../effects/stakes/git-exposures';
 import { remembered } from '../../syntax/remembered';
 import type { Clock } from '../../system/clock';
 
 /** File times come from a coarser clock than ours. */
 const CLOCK_SLACK_MS = 20;
-/** A write whose end is never reported is taken to be over after this long. */
-const MAX_WRITE_MS = 60_000;
+/** A file tool takes no longer. Past it, the client may be showing its own prompt while a person edits. */
+const MAX_WRITE_MS = 3000;
 /** During a longer run, a person may well have made a file too. */
 const MAX_RUN_MS = 30_000;
+/** These Git commands put files in place that were somebody's before. */
+const BRINGS_FILES =
+  /^(stash|checkout|switch|restore|reset|merge|rebase|pull|cherry-pick|revert|apply|am|mv)$/;
+/** Stands for a file that holds, or may hold, someone else's work. */
+const NOT_ITS_OWN: Version = { modifiedAt: 0 };
 const MAX_FILES = 5000;
 const MAX_RUNS = 500;
 
@@ -18,6 +25,8 @@ interface Span {
   from: number;
   /** Unset until the call is known to be over. */
   to?: number;
+  /** A command may write for as long as it runs. */
+  isCommand: boolean;
 }
 
 /** An unbroken series of the agent's writes to one file. */
@@ -31,15 +40,16 @@ interface Writes {
 class Work {
   readonly files = new Map<string, Writes>();
   /** Programs that it ran and that are known to have ended. */
-  readonly runs: Required<Span>[] = [];
+  readonly runs: { from: number; to: number }[] = [];
   readonly open = new Map<string, { span: Span; runsCode: boolean }>();
 
   wasLastWriter({ last }: Writes, modifiedAt: number, now: number): boolean {
-    return modifiedAt <= (last.to ?? Math.min(now, last.from + MAX_WRITE_MS)) + CLOCK_SLACK_MS;
+    const latest = last.isCommand && last.to !== undefined ? last.to : last.from + MAX_WRITE_MS;
+    return modifiedAt <= Math.min(last.to ?? now, latest) + CLOCK_SLACK_MS;
   }
 
-  ranAt(time: number, slackMs = CLOCK_SLACK_MS): boolean {
-    return this.runs.some(({ from, to }) => time >= from - slackMs && time <= to);
+  ranAt(time: number): boolean {
+    return this.runs.some(({ from, to }) => time >= from - CLOCK_SLACK_MS && time <= to);
   }
 
   made({ path, state, base, bornAt, modifiedAt }: OnlyCopy, now: number): boolean {
@@ -65,21 +75,32 @@ export class Authorship {
     if (steps.length === 0 && versions.length === 0) return;
     const work = remembered(this.#byConnection, call.caller.connection, () => new Work());
     const now = this.clock.wall();
-    const span: Span = { from: now };
+    const span: Span = { from: now, isCommand: steps.length > 0 };
+    const inherited = new Set(
+      heirsIn(effects).flatMap((heir) =>
+        readingOf(call)
+          .territory.landings(heir, heir.path)
+          .map(({ place }) => place),
+      ),
+    );
     for (const { path, version } of versions) {
       const known = work.files.get(path);
+      const before = inherited.has(path) ? NOT_ITS_OWN : version;
       const goesOn =
         known &&
+        !inherited.has(path) &&
         'modifiedAt' in version &&
         (work.wasLastWriter(known, version.modifiedAt, now) || work.ranAt(version.modifiedAt));
       work.files.delete(path);
-      work.files.set(path, goesOn ? { ...known, last: span } : { since: now, before: version, last: span });
+      work.files.set(path, goesOn ? { ...known, last: span } : { since: now, before, last: span });
     }
     while (work.files.size > MAX_FILES) work.files.delete(work.files.keys().next().value!);
-    // These put files in place that were somebody's before, as `git stash pop` and `sed -i` do.
-    const rewrites = steps.some(
-      ({ name, args }) => (name === 'git' && args.includes('stash')) || /^(g?sed|perl)$/.test(name),
-    );
+    // `sed -i` makes a new file of a person's, too.
+    const rewrites =
+      inherited.size > 0 ||
+      steps.some(
+        (step) => /^(g?sed|perl)$/.test(step.name) || BRINGS_FILES.test(changingGitWords(step)?.[0] ?? ''),
+      );
     if (work.open.size >= MAX_RUNS) work.open.clear();
     work.open.set(id, {
       span,
@@ -104,8 +125,5 @@ export class Authorship {
     if (!work || !answer || !('copies' in answer)) return;
     const now = this.clock.wall();
     for (const copy of answer.copies.first) copy.own = work.made(copy, now);
-    // Git keeps whole seconds.
-    const isOwn = ({ committedAt }: Commit): boolean => work.ranAt(committedAt, 1000);
-    for (const commit of answer.commits.first) commit.own = isOwn(commit);
   }
 }
