@@ -133,7 +133,9 @@ export function lookAtClean(question: CleanQuestion, loss: Loss): void {
 
 export function lookAtBranches({ folder, names }: BranchesQuestion, loss: Loss): void {
   const { git } = repositoryAt(folder);
-  const tips = names.flatMap((name) => commitOf(git, `refs/heads/${name}`) ?? []);
+  const listed = git.text(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/']);
+  const all = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
+  const tips = names.flatMap((name) => all.get(name) ?? []);
   if (tips.length < names.length) loss.unknown = 'not every branch that it names is there yet';
   if (tips.length > 0) loss.commits = heldOnlyBy(git, tips, names);
 }

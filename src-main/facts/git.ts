@@ -55,7 +55,8 @@ export class Git {
     const filters = [...this.#readSettings().keys()].flatMap(
       (key) => /^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? [],
     );
-    if (filters.some((filter) => filter.includes('='))) {
+    // Neither of these can be spelled in `-c`. The second stands for bytes that are not UTF-8.
+    if (filters.some((filter) => /[=\uFFFD]/.test(filter))) {
       throw new GitFailed('a filter could not be turned off');
     }
     const off = [...new Set(filters)].flatMap((filter) =>

@@ -1,7 +1,15 @@
 // What a call would lose, in real repositories. The commands are only judged, never run.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readdirSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { judging } from '../support/policy';
 import { folderAt, lines, repository } from '../support/repositories';
@@ -280,6 +288,7 @@ test('a linked worktree has a state of its own', ({ repo, scratch, asked }) => {
     'discards 3 uncommitted lines in 1 file.',
   ]);
   expect(asked('git worktree remove --force ../tree')).toContain('3 uncommitted lines');
+  expect(asked(`git worktree remove --force ${basename(scratch.dir)}/tree`)).toContain('not known');
   tree.git('add', 'src');
   expect(asked('git worktree remove --force ../tree')).toContain('3 uncommitted lines');
 });
@@ -379,6 +388,22 @@ test("looking runs none of the repository's commands, and writes nothing to it",
     repo.git('status');
   } catch {}
   expect(existsSync(marker)).toBe(true);
+});
+
+test('a filter whose name is not UTF-8 is not run either', ({ repo, scratch, asked }) => {
+  const marker = join(scratch.dir, 'ran');
+  const append = (file, text) => appendFileSync(join(repo.dir, file), Buffer.from(text, 'latin1'));
+  append('.git/config', `[filter "\xff"]\nclean = touch ${marker}\n`);
+  append('.gitattributes', '*.js filter=\xff\n');
+  utimesSync(join(repo.dir, 'src/app.js'), 1, 1);
+  const reason = asked('git reset --hard');
+  expect(existsSync(marker)).toBe(false);
+  expect(reason).toContain('a filter could not be turned off');
+});
+
+test("a pipe in place of one of Git's pointer files is not waited on", ({ repo, asked }) => {
+  execFileSync('mkfifo', [join(repo.dir, '.git/commondir')]);
+  expect(asked('touch /srv/elsewhere')).toContain('outside the project');
 });
 
 test('rules can read what would be lost', ({ repo, scratch }) => {

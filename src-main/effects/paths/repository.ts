@@ -1,10 +1,14 @@
 // Finds a repository and its linked worktrees from Git's own files, without running Git.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { MAX_PATH_CHARS } from '../../syntax/paths';
 
 /** The path that one of Git's pointer files holds. Undefined if there is no such file. */
 function pointedAt(file: string): string | undefined {
   try {
+    // Reading a pipe would never end.
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile() || stats.size > MAX_PATH_CHARS) return undefined;
     return resolve(
       dirname(file),
       readFileSync(file, 'utf8')

@@ -107,8 +107,9 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
   worktree({ folder, args }) {
     const [, tree = ''] = operands(args);
     const path = isUntold(tree) ? undefined : absolutePath(tree, folder);
-    // Git also takes the last part of a worktree's path for the worktree.
-    if (path === undefined || !/[\\/]/.test(tree)) return UNTOLD;
+    // Git also takes the last parts of a worktree's path for the worktree.
+    const isPlace = /^(\.{0,2}|~)[\\/]/.test(tree) || (/[\\/]/.test(tree) && existsSync(path ?? ''));
+    if (path === undefined || !isPlace) return UNTOLD;
     return { kind: 'files', does: 'delete', path, glob: false, recursive: true, followsLink: true };
   },
   branch(command) {
