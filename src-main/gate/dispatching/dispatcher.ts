@@ -68,6 +68,8 @@ export class Dispatcher {
       },
       (error: unknown) => {
         this.#checking.delete(id);
+        // Its agent has left, or the gate has closed. Any other route is tried at once.
+        if (peer.closed) return this.attempt(id);
         console.error(`holdpoint: ${id} was not dispatched: ${messageOf(error)}`);
         setTimeout(() => this.attempt(id), RETRY_MS).unref();
       },
@@ -110,6 +112,7 @@ export class Dispatcher {
     const { ledger, deadlines, priorStore, finder, judge, clock } = this.parts;
     // These wait on the server, so they are done before taking the lock that every request shares.
     await peer.refreshTools();
+    if (peer.closed) return;
     const change =
       (await priorStore.changeSince(approved, peer)) ?? (await finder.changeSince(approved, peer));
     await ledger.exclusive(async () => {

@@ -8,6 +8,8 @@ import type { Peer } from '../connections/peer';
 import type { Ledger } from '../ledger/ledger';
 import type { Authorship } from './authorship';
 
+const NOT_SEEN_AGAIN = 'What it would lose could not be looked at again.';
+
 function hasGrown(before: Loss, now: Loss): boolean {
   const known = new Map(before.copies.first.map((copy) => [copy.path, copy]));
   const isComplete = known.size === before.copies.count;
@@ -54,15 +56,20 @@ export class FactFinder {
   async changeSince(request: HeldRequest, peer: Peer): Promise<string | undefined> {
     const shown = await this.ledger.callOf(request);
     if (shown?.facts === undefined) return undefined;
+    // An answer that cannot be read would be no better the next time.
+    return this.#compare(shown, shown.facts, peer).catch(() => NOT_SEEN_AGAIN);
+  }
+
+  async #compare(shown: Call, facts: Facts, peer: Peer): Promise<string | undefined> {
     const call = await this.find({ ...shown, facts: undefined }, peer);
-    if (runsOtherCode(shown.facts, call.facts)) {
+    if (runsOtherCode(facts, call.facts)) {
       return 'A script that it runs was changed after the request was made.';
     }
     const [before, now] = [shown, call].map((one) =>
       totalOf(readingOf(one).stakes.map(({ loss }) => loss)),
     ) as [Loss, Loss];
     if (now.unknown !== undefined && before.unknown === undefined) {
-      return 'What it would lose could not be looked at again.';
+      return NOT_SEEN_AGAIN;
     }
     // A loss that was shown as unknown was approved as that.
     return before.unknown === undefined && hasGrown(before, now)
