@@ -77,7 +77,8 @@ export function lookAtDiscard(question: DiscardQuestion, loss: Loss): void {
   const changed = new Set(entries.map(({ path }) => path));
   function* overwritten(): Generator<Candidate> {
     // Git leaves a skipped file alone, unless it brings another version of it.
-    const isSkipped = ({ change }: Candidate): boolean => change?.skipped === true;
+    const isSkipped = ({ change }: Candidate): boolean =>
+      change?.skipped === true && !(staged && change.staged);
     const replaced = new Set(
       source && entries.some(isSkipped) ? broughtBy(source, repository, paths, 'M') : [],
     );

@@ -101,7 +101,7 @@ export function statusOf(git: Git, options: StatusOptions): Status {
   for (const entry of [...records.flatMap((record) => entryFrom(record, top)), ...unlisted.entries]) {
     const key = `${entry.state} ${entry.path}`;
     const staged = entries.get(key)?.change;
-    if (staged) staged.unstaged = true;
+    if (staged) Object.assign(staged, { unstaged: true, skipped: entry.change?.skipped });
     else entries.set(key, entry);
   }
   return { entries: [...entries.values()], deleted };

@@ -188,7 +188,8 @@ export function gitExposures(
   if (earlier.length > MAX_EARLIER) return [{ effect, question: CHANGED_FIRST }];
   const atMost =
     earlier.some(([one]) => /^(stash|commit|merge)$/.test(one!)) ||
-    (verb === 'clean' && changesIgnored) ||
+    // With no `-d`, Git spares a folder that holds only ignored files.
+    (verb === 'clean' && (changesIgnored || (hasOption(args, 'x') && !hasOption(args, 'd')))) ||
     step.folders.length > 1 ||
     paths.some(isUntold);
   return step.folders.map((folder) => ({
