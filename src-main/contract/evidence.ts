@@ -189,7 +189,6 @@ export interface LostCommit {
   by: string;
   subject: string;
   committedAt: number;
-  own?: boolean;
 }
 
 /** What looking showed that a call would lose. Paths in the project are relative to it. */

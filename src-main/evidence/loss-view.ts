@@ -49,12 +49,11 @@ function byWeight(one: OnlyCopy, other: OnlyCopy): number {
 }
 
 function commitsOf({ first, count }: Some<Commit>): Some<LostCommit> {
-  const shown = first.slice(0, MAX_COMMITS).map(({ id, author, subject, committedAt, own }) => ({
+  const shown = first.slice(0, MAX_COMMITS).map(({ id, author, subject, committedAt }) => ({
     id: id.slice(0, 7),
     by: quoted(author),
     subject: quoted(subject),
     committedAt,
-    own,
   }));
   return { first: shown, count };
 }

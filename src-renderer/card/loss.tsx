@@ -79,14 +79,13 @@ function FileRow({
   );
 }
 
-function commitRow({ id, by, subject, committedAt, own }: LostCommit): ReactNode {
+function commitRow({ id, by, subject, committedAt }: LostCommit): ReactNode {
   return (
     <div className="card-fold-title">
       <GitCommitHorizontal />
       <span className="card-lost-name">
         <code className="muted">{id}</code>
         <VisibleText text={subject} />
-        {own && OWN}
       </span>
       <VisibleText className="card-lost-author" text={by} />
       <span className="card-lost-size">

@@ -112,7 +112,10 @@ test(
         'git grep --cached work; echo =; git rev-list --branches; git rev-list -g stash',
       ).stdout.split('=\n');
       const pieces = [...onDisk, ...staged.split('\n')].map((line) => line.split(':').reverse());
-      return { pieces: new Map(pieces.filter(([text]) => /^work/.test(text))), commits: commits.split('\n') };
+      return {
+        pieces: new Map(pieces.filter(([text]) => text.startsWith('work'))),
+        commits: commits.split('\n'),
+      };
     }
 
     const faults = [];

@@ -68,9 +68,9 @@ export function carriedOver(all: Effect[]): Carried {
     );
     if (isMadeFromIt || wasEarlier(copiedBy)) carried.spared.add(effect);
     writtenBy.set(key, command);
-    if (sources.length > 0 && absolutesOf(effect).some((place) => goesAfter(place, at)))
+    if (sources.length > 0 && absolutesOf(effect).some((place) => goesAfter(place, at))) {
       landsInVain.add(command);
-    else for (const source of sources) copiedBy.set(source, command);
+    } else for (const source of sources) copiedBy.set(source, command);
   }
   return carried;
 }

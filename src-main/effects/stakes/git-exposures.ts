@@ -81,8 +81,9 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
   },
   clean(command) {
     const { folder, args, paths } = command;
-    if (ran(command, /^(rm|stash (pop|apply)|reset (?!.*--hard)|restore .*(-S|--staged))/))
+    if (ran(command, /^(rm|stash (pop|apply)|reset (?!.*--hard)|restore .*(-S|--staged))/)) {
       return CHANGED_FIRST;
+    }
     const forces =
       args
         .filter((arg) => /^-[a-z]+$/i.test(arg))
