@@ -65,9 +65,12 @@ function entryFrom(record: string, top: string): StatusEntry[] {
 function overlooked(git: Git, { top, pathspecs, limitMs }: StatusOptions): Status {
   // With no pathspec, this would keep to the folder that it runs in.
   const within = pathspecs.length > 0 ? pathspecs : [':/'];
-  const index = git.text(['ls-files', '-z', '-v', '-s', '--full-name', '--', ...within], { limitMs });
+  const index = (...flags: string[]): string =>
+    git.text(['ls-files', '-z', '-v', ...flags, '--full-name', '--', ...within], { limitMs });
   const status: Status = { entries: [], deleted: [] };
-  for (const [, tag, id, name] of index.matchAll(OVERLOOKED)) {
+  // Few repositories have any, and listing IDs takes three times as long.
+  if (!/(^|\0)[a-zS]/.test(index())) return status;
+  for (const [, tag, id, name] of index('-s').matchAll(OVERLOOKED)) {
     const [path, skipped] = [join(top, name!), /s/i.test(tag!)];
     const stats = statsOf(path);
     if (!stats?.isFile()) {
