@@ -17,6 +17,7 @@ const REQUIRED_ON_DEMAND: Record<string, string> = {
   'node-sql-parser/build/mysql.js': 'sql-mysql',
   'node-sql-parser/build/sqlite.js': 'sql-sqlite',
   re2js: 're2',
+  '@decimalturn/toml-patch': 'toml',
   picomatch: 'picomatch',
 };
 // Read when SQL is first seen, so it is copied beside the scripts.

@@ -136,7 +136,76 @@ export interface VersionQuestion {
 /** `id` is what Git would call its content. */
 export type Version = { missing: true } | { modifiedAt: number; id?: string };
 
+/** The first of these files that exists. One that may hold credentials is not read. */
+export interface ScriptQuestion {
+  kind: 'script';
+  paths: string[];
+  /** Not if its first line starts another interpreter. */
+  shellOnly: boolean;
+}
+
+export interface Source {
+  path: string;
+  text: string;
+}
+
+/** The package that a folder is in. With `workspace`, the root of its workspace and then each member. */
+export interface PackagesQuestion {
+  kind: 'packages';
+  folder: string;
+  workspace: boolean;
+}
+
+export interface Package {
+  folder: string;
+  name: string;
+  scripts: Record<string, string>;
+}
+
+export interface MiseQuestion {
+  kind: 'mise';
+  folder: string;
+}
+
+export interface MiseTask {
+  /** Its name, and then its aliases. */
+  names: string[];
+  run: string[];
+  depends: string[];
+  root: string;
+  /** Absent if it runs where it is called. */
+  folder?: string;
+}
+
+/** Which database a migration tool in this folder would use. Its files may be relative to the folder. */
+export interface DatabaseQuestion {
+  kind: 'database';
+  folder: string;
+  configs: string[];
+  section?: string;
+  /** What it reads if its configs name no database, or with `variablesWin` in any case. */
+  variables: string[];
+  variablesWin: boolean;
+  /** The hosts in the variables that the call sets itself. */
+  given: Record<string, (string | null)[]>;
+  /** The files of settings that the call loads, and those that the tool may. */
+  loaded: string[];
+  envFiles: string[];
+}
+
+export interface DatabaseTarget {
+  /** Null if it cannot be told. */
+  host: string | null;
+  /** Where that is set. */
+  from: string;
+}
+
+/** An approval does not outlive a change to any answer's `code`. */
 interface Kinds {
+  script: [ScriptQuestion, { code: Source | null }];
+  packages: [PackagesQuestion, { code: Package[] }];
+  mise: [MiseQuestion, { code: MiseTask[] }];
+  database: [DatabaseQuestion, { code: DatabaseTarget[] }];
   version: [VersionQuestion, Version];
   loss: [LossQuestion, Loss];
 }

@@ -27,6 +27,8 @@ export type PathChange =
   /** The path is what is moved away. Where it goes is a `write`. */
   | { kind: 'move' };
 
+export type FileChange = PathChange & { path: string };
+
 export type PathUse =
   | PathChange
   /** What the agent gets to see: that it exists, what a repository has of it, or all that is in it. */
@@ -75,6 +77,8 @@ export interface ActEffect extends Act, Required<Origin> {
   local?: boolean;
   /** For Git: the files that it is limited to. */
   paths?: string[];
+  /** For a migration: the machines that it may reach. Null stands for one that is not known. */
+  hosts?: (string | null)[];
 }
 
 export interface SqlEffect extends Origin {

@@ -12,6 +12,7 @@ import { type Mentions, mentionsIn } from './arguments/mentions';
 import { ownToolUse, SHELL_TOOLS } from './arguments/own-tools';
 import { pathEffectsOf } from './arguments/tool-effects';
 import { type Effect, isChange } from './effect';
+import { migrationEffects } from './migration-effects';
 import { type Places, placesOf } from './paths/places';
 import { Territory } from './paths/territory';
 import { Script } from './shell/script';
@@ -20,6 +21,8 @@ import { unseenCode } from './shell/unseen-code';
 import { actEffects, effectsOfStep } from './step-effects';
 import { filesWritten, Inquiry, stakesOf } from './stakes';
 import type { Stake } from './stakes/stake';
+import { asFollowed } from './tasks/followed-effects';
+import { Sources } from './tasks/sources';
 
 const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
 
@@ -71,7 +74,9 @@ export class Reading {
 
   /** The files that it writes, each as it was just before. */
   get versions(): { path: string; version: Version }[] {
-    return filesWritten(this.call, this.effects, () => this.territory).flatMap((path) => {
+    // What a script writes may be in a branch that is not taken.
+    const typed = this.effects.filter(({ step }) => !step?.via);
+    return filesWritten(this.call, typed, () => this.territory).flatMap((path) => {
       const version = this.#inquiry.answerTo({ kind: 'version', path });
       return version ? { path, version } : [];
     });
@@ -118,7 +123,11 @@ export class Reading {
     const powerShell =
       /powershell|pwsh/i.test(tool) ||
       (process.platform === 'win32' && (caller.server !== 'claude-code' || /^[a-z]/.test(tool)));
-    const script = new Script(caller.project, (line) => this.shell(line));
+    const script = new Script(
+      caller.project,
+      (line) => this.shell(line),
+      new Sources(this.#inquiry, caller.project),
+    );
     for (const { text, source, sure } of this.mentions.shell) {
       if (sure || this.shell(text).faults.length === 0) {
         script.read({ line: text, powerShell }, { ...setting, source });
@@ -127,8 +136,13 @@ export class Reading {
     this.steps.push(...script.steps);
     this.doubts.push(...script.doubts);
     this.cutShort = script.cutShort;
-    const effects = script.steps.flatMap((step) => effectsOfStep(step, (text) => this.sql(text)));
-    return [...effects, ...unseenCode(script.steps, effects)];
+    const effects = script.steps.flatMap((step) => [
+      ...effectsOfStep(step, (text) => this.sql(text)),
+      ...migrationEffects(step, caller.project, this.#inquiry),
+    ]);
+    return [...effects, ...unseenCode(script.steps, effects)].flatMap((effect) =>
+      asFollowed(effect, caller.project),
+    );
   }
 
   #gitToolEffects(): Effect[] {

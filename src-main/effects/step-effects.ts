@@ -1,9 +1,10 @@
 // All that one command does: its files, its SQL, and what the tables of programs say of it.
 import type { SqlScript } from '../syntax/sql';
-import type { Act, Effect, PathTarget } from './effect';
+import type { Act, Effect, FileChange, PathTarget } from './effect';
 import { actsOf } from './programs';
-import { type FileChange, fileProgramsFor } from './programs/files';
+import { fileProgramsFor } from './programs/files';
 import { asGitCommand, gitPaths } from './programs/git';
+import { inlineSql } from './programs/inline';
 import { namesAStandIn } from './programs/services';
 import { sqlGivenTo } from './programs/sql-clients';
 import { onlyLooks, pathsNamedBy } from './shell/named-paths';
@@ -32,7 +33,7 @@ export function actEffects(typed: Step): Effect[] {
 }
 
 function sqlEffects(step: Step, parse: (text: string) => SqlScript): Effect[] {
-  const given = sqlGivenTo(step);
+  const given = sqlGivenTo(step) ?? inlineSql(step);
   if (!given) return [];
   const origin = { step, source: step.source };
   const file = given.file === undefined ? undefined : targetIn(step, given.file);

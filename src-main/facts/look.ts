@@ -1,9 +1,12 @@
 // Answers the gate's questions. This runs beside the agent, in the hook or in `wrap`, and is loaded only then.
 import { type Answer, type Loss, type LossQuestion, noLoss, type Question } from '../contract/facts';
 import { messageOf } from '../contract/refusal';
+import { databaseTargets } from './database-targets';
 import { lookAtFiles } from './file-loss';
 import { lookAtBranches, lookAtClean, lookAtDiscard, lookAtStashes } from './git-loss';
+import { miseTasksAt } from './mise-tasks';
 import { lookAtPush } from './push-loss';
+import { packagesAt, scriptAt } from './scripts';
 import { versionOf } from './version';
 
 /** Questions that are left after this long get no answer. */
@@ -39,7 +42,20 @@ function lossFor(question: LossQuestion): Loss {
 
 function answerTo(question: Question): Answer | null {
   try {
-    return question.kind === 'version' ? versionOf(question) : lossFor(question);
+    switch (question.kind) {
+      case 'version':
+        return versionOf(question);
+      case 'script':
+        return { code: scriptAt(question) };
+      case 'packages':
+        return { code: packagesAt(question) };
+      case 'mise':
+        return { code: miseTasksAt(question) };
+      case 'database':
+        return { code: databaseTargets(question) };
+      default:
+        return lossFor(question);
+    }
   } catch {
     return null;
   }

@@ -29,6 +29,11 @@ export function absolutePath(path: string, base: string | null): string | undefi
   return full === undefined ? undefined : resolve(full);
 }
 
+/** A folder and all that hold it, nearest first. */
+export function foldersAbove(folder: string): string[] {
+  return folder === dirname(folder) ? [folder] : [folder, ...foldersAbove(dirname(folder))];
+}
+
 /** Those of `bases` that make a difference to the path: all for a relative one, and none for any other. */
 export function startsOf(path: string, bases: (string | null)[]): (string | null)[] {
   return bases.length > 1 && anchored(path, null) !== undefined ? [null] : bases;

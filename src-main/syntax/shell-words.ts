@@ -7,6 +7,8 @@ export interface ShellWord {
   literal: boolean;
   /** True if only a glob or braces keep it from being literal. */
   pattern: boolean;
+  /** It has a variable outside quotes, whose value the shell splits at spaces. */
+  splits?: boolean;
 }
 
 const LEADING_HOME = /^\$(HOME|\{HOME\})(?=\/|$)/;
@@ -32,6 +34,7 @@ export function wordFromParts(value: string, parts: readonly WordPart[] = []): S
     text: fromHome ? value.replace(LEADING_HOME, '~') : value,
     literal: open.length === 0,
     pattern: open.length > 0 && open.every((part) => PATTERNS.has(part.type)),
+    ...(parts.some(({ type }) => /^(Simple|Parameter)Expansion$/.test(type)) && { splits: true }),
   };
 }
 
@@ -39,8 +42,10 @@ export function wordFromParts(value: string, parts: readonly WordPart[] = []): S
 export function wordFrom(node: Word | Assignment): ShellWord {
   if (node.type === 'Word') return wordFromParts(node.value, node.parts);
   if (node.value.type === 'ArrayValue') return { text: node.text, literal: false, pattern: false };
-  const value = wordFrom(node.value);
-  return { ...value, text: `${node.name}=${value.text}` };
+  const { text, literal, pattern } = wordFrom(node.value);
+  // `A+=b` is `A=${A}b`.
+  const kept = node.append ? `\${${node.name}}` : '';
+  return { text: `${node.name}=${kept}${text}`, literal: literal && !kept, pattern };
 }
 
 /** `/usr/bin/RM.exe` is `rm`: on macOS and Windows, a program's name is found in any letter case. */

@@ -122,3 +122,8 @@ export function wrappedBy(name: string, args: ShellWord[]): Wrapped[] {
   if (words.length === 0) return [];
   return [wrapper.joins ? { script: words } : { words, open: name === 'xargs' }];
 }
+
+/** Whether a shell would run a file that starts so. With no `#!` line, one does. */
+export function isShellScript(text: string): boolean {
+  return !text.startsWith('#!') || /^#!.*\b(ba|z|da|k|a)?sh\b/.test(text);
+}

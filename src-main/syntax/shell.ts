@@ -1,4 +1,5 @@
 import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { type Guard, guardsIn } from './shell-guards';
 import { shellWord, singleQuoted } from './shell-quoting';
 import { literalWord, programName, type ShellWord, wordFrom, wordFromParts } from './shell-words';
 import { type Wrapped, wrappedBy } from './shell-wrappers';
@@ -30,6 +31,10 @@ export interface ShellCommand {
   substitutedInto?: ShellCommand;
   /** What its shell has done to its working directory before it runs. */
   directoryChanges: readonly DirectoryChange[];
+  /** What decides whether it runs, outermost first. */
+  guards: readonly Guard[];
+  /** Where it starts in the source, or where the command that holds it does. */
+  position: number;
   /** Its words, joined by spaces. */
   text: string;
 }
@@ -48,7 +53,7 @@ export interface ShellScript {
   faults: string[];
 }
 
-type Scope = Pick<ShellCommand, 'redirects' | 'wrappers' | 'substitutedInto'> & {
+type Scope = Pick<ShellCommand, 'redirects' | 'wrappers' | 'substitutedInto' | 'guards' | 'position'> & {
   /** Shared by the commands of one shell process. */
   shell: { directoryChanges: readonly DirectoryChange[]; exitsOnError: boolean };
 };
@@ -96,6 +101,10 @@ function forked(scope: Scope): Scope {
   return { ...scope, shell: { ...scope.shell } };
 }
 
+function guarded(scope: Scope, guards: Guard[] | undefined): Scope {
+  return guards ? { ...scope, guards: [...scope.guards, ...guards] } : scope;
+}
+
 class Reader implements ShellScript {
   readonly commands: ShellCommand[] = [];
   readonly doubts: string[] = [];
@@ -127,10 +136,12 @@ class Reader implements ShellScript {
     const isOwnProcess =
       node.type === 'Subshell' || node.type === 'Script' || (node.type === 'Statement' && node.background);
     const inner = isOwnProcess ? forked(scope) : scope;
+    const guards = guardsIn(node, scope.shell.directoryChanges.length);
     forEachChild(node, (child) => {
-      if (!BRANCHING.test(node.type)) return this.visit(child, inner);
+      const within = guarded(inner, guards?.get(child));
+      if (!BRANCHING.test(node.type)) return this.visit(child, within);
       const { directoryChanges: before } = inner.shell;
-      inner.shell.directoryChanges = [...before, ...asPerhaps(this.#changesIn(child, inner))];
+      inner.shell.directoryChanges = [...before, ...asPerhaps(this.#changesIn(child, within))];
     });
   }
 
@@ -141,7 +152,9 @@ class Reader implements ShellScript {
     return inner.shell.directoryChanges.slice(scope.shell.directoryChanges.length);
   }
 
-  #andOr({ commands: parts, operators }: AndOr, scope: Scope): void {
+  #andOr(node: AndOr, scope: Scope): void {
+    const { commands: parts, operators } = node;
+    const guards = guardsIn(node, 0)!;
     const { shell } = scope;
     let before = shell.directoryChanges;
     // Of the parts since the last `||`: the changes that surely ran, and those that depend on an earlier part.
@@ -153,7 +166,10 @@ class Reader implements ShellScript {
       const checked = asChecked([...ran, ...depending]);
       const start = this.commands.length;
       shell.directoryChanges = [...before, ...(isFallback ? unchecked : checked)];
-      const own = this.#changesIn(part, { ...scope, shell: { ...shell, exitsOnError: false } });
+      const own = this.#changesIn(part, {
+        ...guarded(scope, guards.get(part)),
+        shell: { ...shell, exitsOnError: false },
+      });
       const names = this.commands.slice(start).map(({ name }) => name);
       if (isFallback) {
         const leaves = /^(exit|return|continue|break)$/.test(names.at(-1) ?? '');
@@ -183,12 +199,13 @@ class Reader implements ShellScript {
 
   #command(node: Command, scope: Scope): void {
     const before = forked(scope).shell;
+    const position = scope.substitutedInto || scope.wrappers.length > 0 ? scope.position : node.pos;
     const command = this.#add(
       node.name ? [node.name, ...node.args].map(wordFrom) : [],
       node.prefix.filter((item) => item.type === 'Assignment').map(wordFrom),
-      { ...scope, redirects: [...scope.redirects, ...redirectsFrom(node.redirects)] },
+      { ...scope, position, redirects: [...scope.redirects, ...redirectsFrom(node.redirects)] },
     );
-    const inner = { redirects: [], wrappers: scope.wrappers, substitutedInto: command, shell: before };
+    const inner = { ...scope, position, redirects: [], substitutedInto: command, shell: before };
     forEachChild(node, (child) => this.visit(child, inner));
   }
 
@@ -253,6 +270,8 @@ export function parseShell(source: string): ShellScript {
       reader.visit(parse(source), {
         redirects: [],
         wrappers: [],
+        guards: [],
+        position: 0,
         shell: { directoryChanges: [], exitsOnError: false },
       });
     }

@@ -19,6 +19,7 @@ folderAt(scratch, join(project, '../feature')).commit({ a: 'x' }).write({ b: 'x'
 repo.write({ 'src/unsaved.ts': 'stashed' }).git('stash');
 repo.write({ 'src/unsaved.ts': 'changed', 'ideas.md': 'untracked' });
 vi.stubEnv('HOME', user);
+vi.stubEnv('DATABASE_URL', 'postgres://localhost/app');
 afterAll(() => scratch.dispose());
 
 const judge = judging({}, {}, scratch.folder('user/.config/holdpoint'));

@@ -57,7 +57,7 @@ test.each([
 test('marks words that are not literal', () => {
   expect(find('rm "$HOME"/a $b *.c \\*', 'rm').args).toEqual([
     { text: '~/a', literal: true, pattern: false },
-    { text: '$b', literal: false, pattern: false },
+    { text: '$b', literal: false, pattern: false, splits: true },
     { text: '*.c', literal: false, pattern: true },
     { text: '*', literal: true, pattern: false },
   ]);

@@ -47,6 +47,16 @@ export function holdsCredentials(file: string): boolean {
 export function reachesCredential(place: string, effect: PathEffect): boolean {
   const { step } = effect;
   if (effect.kind === 'read' && effect.shows === 'name') return false;
+  // A script that makes a new certificate or settings file beside itself shows and loses nothing.
+  if (
+    step?.via &&
+    effect.kind === 'write' &&
+    !/^(~|\/|\.\.)/.test(effect.path.text) &&
+    !CREDENTIAL_FOLDERS.test(plainPath(place)) &&
+    !existsSync(place)
+  ) {
+    return false;
+  }
   const path = plainPath(place);
   if (HOLDS_NO_SECRET.test(path) || startsFromTemplate(place, step)) return false;
   // Among a command's words, `.key` more often ends a filter or a setting than a file's name.

@@ -45,7 +45,7 @@ export const DATABASES: Entry[] = [
   },
   {
     programs: 'prisma',
-    commands: ['migrate {reset,deploy}'],
+    commands: ['migrate reset'],
     does: LOSES_DATA,
     matches: ['npx prisma migrate reset --force'],
     ignores: ['npx prisma migrate dev'],

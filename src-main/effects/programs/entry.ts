@@ -46,7 +46,7 @@ function commandSource(pattern: string): string {
 }
 
 /** Every way to spell what a command sets: `-sX POST` gives `-sX`, `-s`, `-X`, `-s=X` and `-X=POST`. */
-export function settingsOf({ args, command }: Step): string[] {
+export function settingsOf({ args, command, environment, via }: Step): string[] {
   const words = beforeEnd(args).map((arg) => arg.slice(0, MAX_VALUE_CHARS));
   const spellings = words.flatMap((word, at) => {
     if (!word.startsWith('-')) return word.includes('=') ? word : [];
@@ -57,7 +57,10 @@ export function settingsOf({ args, command }: Step): string[] {
     const values = [`-${letters[0]}=${word.slice(2)}`, `-${letters.at(-1)}=${next}`];
     return [...whole, ...Array.from(letters, (letter) => `-${letter}`), ...values];
   });
-  return [...command.assignments.map(({ text }) => text), ...spellings];
+  const inherited = Object.entries((via && environment?.values) ?? {}).flatMap(([name, values]) =>
+    values.length === 1 ? `${name}=${values[0]}` : [],
+  );
+  return [...command.assignments.map(({ text }) => text), ...inherited, ...spellings];
 }
 
 export interface Matcher {

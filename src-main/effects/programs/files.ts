@@ -1,14 +1,13 @@
 // The programs that write, move and delete files, and which of their words those are.
 import { patchedFiles } from '../../syntax/patch';
 import { remembered } from '../../syntax/remembered';
-import type { PathChange } from '../effect';
+import type { FileChange, PathChange } from '../effect';
 import { inInlineCode, INTERPRETERS } from '../shell/interpreters';
 import { hasOption, operands, optionValues } from '../shell/options';
 import { documentsOf, type Step } from '../shell/step';
 import { foundBy } from '../shell/variables';
 import { programsNamed } from './entry';
-
-export type FileChange = PathChange & { path: string };
+import { inlineDeletes } from './inline';
 
 export interface FileProgram {
   programs: string;
@@ -19,8 +18,8 @@ export interface FileProgram {
   examples: Record<string, string>;
 }
 
-const DELETES_A_TREE =
-  /\b(?:rmtree|rmSync|rmdirSync|removeSync|rm_rf|remove_tree)\(\s*(?:[\w.]+\()?['"]([^'"\n]{1,4096})['"]\s*[,)]/g;
+/** In Ruby and Perl. */
+const DELETES_A_TREE = /\b(?:rmtree|rm_rf|remove_tree)\(\s*(?:[\w.]+\()?['"]([^'"\n]{1,4096})['"]\s*[,)]/g;
 const WRITES_A_FILE =
   /\b(?:open(?=\([^,()]{1,4096},\s*['"][wa])|(?:write|append)FileSync)\(\s*['"]([^'"\n]{1,4096})['"]\s*,/g;
 
@@ -74,7 +73,7 @@ export const FILE_PROGRAMS: FileProgram[] = [
     examples: { 'rm a b': 'delete a, delete b', 'rm a --rec': 'delete a/**', 'rm -- -r': 'delete -r' },
   },
   {
-    programs: 'rimraf trash trash-put del-cli',
+    programs: 'rimraf trash trash-put del-cli premove',
     changes: (args) => deleted(operands(args), true),
     examples: { 'npx rimraf dist': 'delete dist/**' },
   },
@@ -230,7 +229,8 @@ export const FILE_PROGRAMS: FileProgram[] = [
     programs: INTERPRETERS,
     changes: (_args, step) => [
       ...edited(inInlineCode(step, WRITES_A_FILE)),
-      ...deleted(inInlineCode(step, DELETES_A_TREE), true),
+      ...deleted(/^(ruby|perl)$/.test(step.name) ? inInlineCode(step, DELETES_A_TREE) : [], true),
+      ...inlineDeletes(step),
     ],
     runsCode: true,
     examples: {

@@ -1,7 +1,9 @@
 // Requests that delete, made with a general client.
+import { INTERPRETERS } from '../shell/interpreters';
 import { operands } from '../shell/options';
 import type { Step } from '../shell/step';
 import { type Entry, mentions } from './entry';
+import { sendsInlineDelete } from './inline';
 import { CHANGES_SERVICE, DELETES_FROM_SERVICE, isLoopback } from './services';
 
 const DELETE = '{DELETE,delete,Delete}';
@@ -47,6 +49,19 @@ export const HTTP: Entry[] = [
       `curl https://example.com/graphql -d '{"query":"mutation { volumeDelete(id: 1) }"}'`,
     ],
     ignores: ['curl -X POST https://example.com/search -d delete'],
+  },
+  {
+    programs: INTERPRETERS,
+    when: sendsInlineDelete,
+    does: DELETES_FROM_SERVICE,
+    matches: [
+      `python3 -c "import requests; requests.delete('https://example.com/a')"`,
+      `node -e "fetch('https://example.com/a', { method: 'DELETE' })"`,
+    ],
+    ignores: [
+      `python3 -c "import requests; requests.delete('http://localhost:8000/a')"`,
+      `node -e "cache.delete('https://example.com/a')"`,
+    ],
   },
   {
     programs: 'gh glab az',

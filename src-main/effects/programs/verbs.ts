@@ -52,7 +52,7 @@ const NO_SERVICE =
   cypress *lint prettier ruff black mypy tsc ts-prune gcc g++ cc clang javac rustc ffmpeg convert magick docker podman
   nerdctl docker-compose podman-compose kind k3d minikube systemctl service launchctl defaults xattr adb xcrun ip ufw nft
   zfs zpool curl wget http https xh xhs sqlite3 duckdb psql mysql redis-cli valkey-cli rails manage.py django-admin artisan claude
-  codex gemini holdpoint write-host write-output select-string *-variable *-module *-job *-item *-childitem`);
+  shx del-cli rimraf premove run run-s run-p npm-run-all concurrently cross-env codex gemini holdpoint write-host write-output select-string *-variable *-module *-job *-item *-childitem`);
 
 function isVerbAmong(verbs: Set<string>, word: string): boolean {
   return wordsIn(word).some((part) => verbs.has(part) || (verbs === DESTROYS && JOINED.test(part)));

@@ -29,11 +29,13 @@ function isFolder(path: string): boolean {
 export class Folders {
   /** Where each `cd` was told to go. A loop's variable gives several places. */
   readonly #told = new Map<ShellCommand, string[]>();
+  /** Those that a script does not reach. */
+  readonly #skipped = new Set<ShellCommand>();
   readonly #made: string[] = [];
   #last: { changes: readonly DirectoryChange[]; starts: unknown; folders: (string | null)[] } | undefined;
 
   /** The folders that a command may run in, if its shell started in one of `starts`. */
-  of({ directoryChanges: changes }: ShellCommand, starts: (string | null)[]): (string | null)[] {
+  of(changes: readonly DirectoryChange[], starts: (string | null)[]): (string | null)[] {
     if (changes.length === 0) return starts;
     if (this.#last?.changes !== changes || this.#last.starts !== starts) {
       const trails = this.#follow(
@@ -45,8 +47,16 @@ export class Folders {
     return this.#last.folders;
   }
 
+  skip(command: ShellCommand): void {
+    this.#skipped.add(command);
+  }
+
   learn({ name, args, command, folders }: Step): void {
-    if (/^(cd|pushd|popd)$/.test(name)) this.#told.set(command, operands(args));
+    if (/^(cd|pushd|popd)$/.test(name)) {
+      this.#told.set(command, operands(args));
+      this.#skipped.delete(command);
+      this.#last = undefined;
+    }
     const makes = name === 'mkdir' || (name === 'git' && /^(init|clone|worktree)$/.test(args[0] ?? ''));
     if (!makes) return;
     for (const path of operands(args)) {
@@ -67,6 +77,7 @@ export class Folders {
 
   #move(trail: Trail, command: ShellCommand, checked: boolean): Trail[] {
     const { at, previous, pushed } = trail;
+    if (this.#skipped.has(command)) return [trail];
     if (command.name === 'popd') return [pushed ? { ...pushed, previous: at } : trail];
     const told = this.#told.get(command) ?? ['$?'];
     return (told.length > 0 ? told : ['~']).flatMap((path) => {

@@ -8,15 +8,17 @@ import { documentsOf, type Step } from './step';
 export interface Launch {
   line: string;
   powerShell?: boolean;
+  /** It names a script that the step itself is followed into. */
+  isFollowed?: boolean;
   /** Where it runs, if that is somewhere else. */
   elsewhere?: Pick<Step, 'host' | 'machine'>;
 }
 
 /** Each runner, with the subcommands that it needs to run a program. */
 const RUNNERS: [programs: RegExp, subcommand?: RegExp, ownCommand?: RegExp][] = [
-  [/^(npx|pnpx|bunx|uvx|cross-env|dotenv|node|python[\d.]*|py|php|ruby)$/],
+  [/^(npx|pnpx|bunx|uvx|cross-env|dotenv|env-cmd|shx|node|python[\d.]*|py|php|ruby)$/],
   [/^(npm|pnpm|yarn|bun)$/, /^(exec|dlx|x)$/],
-  [/^(uv|poetry|pipenv|pipx|pdm|hatch|conda|doppler|op|railway)$/, /^run$/],
+  [/^(uv|poetry|pipenv|pipx|pdm|hatch|conda|doppler|op|railway|dotenvx|infisical)$/, /^run$/],
   [/^(bundle|mise|direnv|aws-vault)$/, /^exec$/],
   // These run a package's program when they have no command or script by its name.
   [
@@ -26,7 +28,7 @@ const RUNNERS: [programs: RegExp, subcommand?: RegExp, ownCommand?: RegExp][] = 
   ],
 ];
 const RUNNER_OPTIONS =
-  '-p --package -e -n --name --from --with --python --filter -F -C --dir --cwd -w --workspace';
+  '-p --package -e -f --env-file -n --name --from --with --python --filter -F -C --dir --cwd -w --workspace';
 const SSH_OPTIONS = '-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w';
 const CONTAINER_OPTIONS =
   '-e --env -u --user -w --workdir -v --volume -p --publish -f --file --name --network --env-file --platform --mount --entrypoint';
@@ -86,7 +88,7 @@ export function launchedBy(step: Step): Launch[] {
   }
   // `bash deploy.sh` is `./deploy.sh`, and `-n` only checks its syntax.
   if (isShell(name) && wrappedBy(name, command.args).length === 0 && !args.includes('-n')) {
-    return [{ line: shellLine(fromFirstOperand(args)) }];
+    return [{ line: shellLine(fromFirstOperand(args, '-o -O')), isFollowed: true }];
   }
   if (isInterpreter(name) && /^(-[ce]?|--eval|)$/.test(args[0] ?? '')) {
     return inInlineCode(step, SHELLS_OUT).map((line) => ({ line }));

@@ -4,10 +4,23 @@ import type { ShellCommand } from '../../syntax/shell';
 /** `server` is wherever an MCP server runs, when that is not this machine. */
 export type Host = 'here' | 'remote' | 'container' | 'server';
 
+/** What the call itself puts in a program's environment. */
+export interface Environment {
+  /** Every value that each variable could have. */
+  values: Record<string, string[]>;
+  /** The files of settings that it loads. Null stands for one that cannot be looked at. */
+  files: (string | null)[];
+}
+
 /** One program that a call would run, with what is known of its variables filled in. */
 export interface Step {
   name: string;
+  /** The word for the program, as it may be filled in. */
+  programs: string[];
   args: string[];
+  environment?: Environment;
+  /** The files that a script has found to be missing before it. */
+  missing?: string[];
   /** The files that its input and output are redirected to. */
   files: { mode: 'read' | 'write' | 'append'; path: string }[];
   /** Every folder that it may run in. Null stands for one that is not known. */

@@ -3,7 +3,7 @@ import { type ActEffect, type ActKind, isAct, isSql, type SqlEffect } from '../.
 import { changesData, isDestructive } from '../../syntax/sql';
 import { argumentsDigest } from '../grants';
 import type { Subject } from '../subject';
-import { type BuiltInRule, commandTarget, type Objection, shown } from './rule';
+import { type BuiltInRule, commandTarget, type Objection, shown, traced } from './rule';
 
 function about(
   kinds: ActKind[],
@@ -13,10 +13,12 @@ function about(
     subject.reading.effects
       .filter(isAct)
       .filter((act) => kinds.includes(act.kind) && matters(act, subject))
-      .map(({ step, says }) => ({
-        reason: `${shown(step.command.text)} ${says}.`,
-        target: commandTarget(subject, step),
-      }));
+      .map(({ step, says, hosts = [] }) =>
+        traced(subject, step, {
+          reason: `${shown(step.command.text)} ${says}.`,
+          target: commandTarget(subject, step, ...hosts),
+        }),
+      );
 }
 
 function harmOf({ script, file }: SqlEffect, { territory }: Subject): string | undefined {
@@ -33,7 +35,10 @@ function sqlInCommands(subject: Subject): Objection[] {
     const { step } = effect;
     const harm = step && harmOf(effect, subject);
     return harm
-      ? { reason: `${shown(step.command.text)} ${harm}.`, target: commandTarget(subject, step) }
+      ? traced(subject, step, {
+          reason: `${shown(step.command.text)} ${harm}.`,
+          target: commandTarget(subject, step),
+        })
       : [];
   });
 }
@@ -67,7 +72,8 @@ export const actRules: BuiltInRule[] = [
   {
     name: 'database',
     title: 'Database changes',
-    description: 'Changing a database through its command-line client, or resetting one through a framework.',
+    description:
+      'Changing a database through its client, resetting one, or migrating one that may not be local.',
     check: (subject) => [...about(['database'])(subject), ...sqlInCommands(subject)],
   },
   {

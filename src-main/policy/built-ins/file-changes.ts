@@ -3,7 +3,7 @@ import type { PathAct } from '../../contract/policy';
 import { isChange, type PathChange, type PathEffect } from '../../effects/effect';
 import type { Landing, Owner } from '../../effects/paths/territory';
 import type { Subject } from '../subject';
-import { actOf, type BuiltInRule, commandTarget, type Objection, shown } from './rule';
+import { actOf, type BuiltInRule, commandTarget, type Objection, shown, traced } from './rule';
 
 type Change = PathEffect & PathChange;
 
@@ -40,13 +40,13 @@ function objectionsTo(change: Change, subject: Subject): Objection[] {
         isRelative && (start !== call.caller.project || path.starts.length > 1) ? ` in ${shown(start)}` : '';
       const isPlaced = path.host === 'here' && landing.owner !== 'unknown';
       return [
-        {
+        traced(subject, step, {
           reason: `It ${VERBS[act]} ${shown(path.text)}${from}, ${objection}.`,
           target:
             step && !isPlaced
               ? commandTarget(subject, step)
               : { kind: 'path', act, place: territory.fromProject(landing.place) },
-        },
+        }),
       ];
     }),
   );

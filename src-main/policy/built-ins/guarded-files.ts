@@ -10,7 +10,7 @@ import { guardedClientFiles } from '../../system/client-files';
 import { locateHome } from '../../system/home';
 import { launcherPath } from '../../system/launcher-path';
 import type { Subject } from '../subject';
-import { actOf, type BuiltInRule, type Objection } from './rule';
+import { actOf, type BuiltInRule, type Objection, traced } from './rule';
 
 const SHARED_SETTINGS = /^\.\/\.(claude|codex|cursor)\/(settings|hooks|permissions)\.json$/;
 const GIT_FOLDER = /\/\.git(\/|$)/;
@@ -26,10 +26,12 @@ function touches(
   return found.flatMap(({ effect, places }) =>
     places
       .filter((place) => test(place, effect))
-      .map((place): Objection => ({
-        reason: `It touches ${clip(effect.path.expands ? place : effect.path.text, 200)}, which ${which}.`,
-        target: { kind: 'path', act: actOf(effect), place: subject.territory.fromProject(place) },
-      })),
+      .map((place): Objection =>
+        traced(subject, effect.step, {
+          reason: `It touches ${clip(effect.path.expands ? place : effect.path.text, 200)}, which ${which}.`,
+          target: { kind: 'path', act: actOf(effect), place: subject.territory.fromProject(place) },
+        }),
+      ),
   );
 }
 

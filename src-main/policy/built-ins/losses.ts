@@ -6,7 +6,7 @@ import { isOthersWork, type Stake } from '../../effects/stakes/stake';
 import { quoted } from '../../evidence/blast/findings';
 import { lossPhrase } from '../../evidence/losses';
 import type { Subject } from '../subject';
-import { actOf, type BuiltInRule, commandTarget, type Objection, shown } from './rule';
+import { actOf, type BuiltInRule, commandTarget, type Objection, shown, traced } from './rule';
 
 /** With a lease, Git refuses if the remote has moved since the fetch that was looked at. */
 function isLeased({ effect: { step } }: Stake): boolean {
@@ -33,7 +33,7 @@ function inGit(asks: (stake: Stake) => boolean): BuiltInRule['check'] {
       const { effect } = stake;
       if (!isAct(effect)) return [];
       const reason = sentenceFor(stake, shown(effect.step.command.text), effect.says);
-      return [{ reason, target: commandTarget(subject, effect.step) }];
+      return [traced(subject, effect.step, { reason, target: commandTarget(subject, effect.step) })];
     });
 }
 
@@ -57,14 +57,14 @@ function onlyCopiesLost(subject: Subject): Objection[] {
     const place = reading.territory.fromProject(question.path);
     const words = effect.step ? shown(effect.step.command.text) : `At ${shown(effect.path.text)} it`;
     return [
-      {
+      traced(subject, effect.step, {
         reason: sentenceFor(
           stake,
           words,
           question.does === 'replace' ? 'overwrites a file' : 'deletes files',
         ),
         target: { kind: 'path', act: actOf(effect), place },
-      },
+      }),
     ];
   });
 }

@@ -42,14 +42,25 @@ export function actOf(use: PathUse): PathAct {
   return use.kind === 'delete' && use.recursive ? 'sweep' : use.kind;
 }
 
-/** A command with all that decides what it does. It is a digest, since its words may hold a secret. */
-export function commandTarget(subject: Subject, step: Step): Target {
+/** A command with all that decides what it does, and anything `more`. It is a digest, since its words may hold a secret. */
+export function commandTarget(subject: Subject, step: Step, ...more: unknown[]): Target {
   const { machine, name, args, files, folders, command } = step;
   const given = [command.assignments, command.pipedFrom].map((parts) => parts.map(({ text }) => text));
   const inputs = [...files.filter(({ mode }) => mode === 'read'), ...documentsOf(step)];
   return {
     kind: 'command',
-    digest: hash('sha256', JSON.stringify([machine, name, args, given, inputs])),
+    digest: hash('sha256', JSON.stringify([machine, name, args, given, inputs, ...more])),
     folders: folders.map((folder) => folder && subject.territory.fromProject(folder)),
+  };
+}
+
+/** An objection to a command that was found in a script names the way there, and is granted for that command alone. */
+export function traced(subject: Subject, step: Step | undefined, objection: Objection): Objection {
+  if (!step?.via) return objection;
+  const command = shown(step.command.text);
+  const it = step.command.text === '' || objection.reason.includes(command) ? 'It is' : `That is ${command},`;
+  return {
+    reason: `${objection.reason} ${it} reached through ${step.via.map(shown).join(' → ')}.`,
+    target: commandTarget(subject, step, objection.target),
   };
 }

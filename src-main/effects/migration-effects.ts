@@ -1,0 +1,86 @@
+// A migration matters if its database is not on this machine, or is not known to be.
+import type { DatabaseTarget } from '../contract/facts';
+import { DATABASE_URL, databaseHost, isThisMachine, namesAHost } from '../syntax/database-hosts';
+import type { Act, ActEffect } from './effect';
+import { matcherFor } from './programs/entry';
+import { MIGRATION_TOOLS, type MigrationTool } from './programs/migrations';
+import { onlyRehearses, optionValues } from './shell/options';
+import type { Step } from './shell/step';
+import type { Inquiry } from './stakes';
+
+const MIGRATES: Act = {
+  kind: 'database',
+  says: 'migrates a database that is not known to be on this machine',
+};
+const URL_OPTIONS = '--url -url --database-url --db-url -database';
+const CONFIG_OPTIONS = '--schema --config --knexfile --dataSource';
+const NAMES_THE_ENVIRONMENT = /^(RAILS|RACK|NODE|APP|MIX)_ENV$/;
+
+const matchers = MIGRATION_TOOLS.map((tool) => ({ tool, ...matcherFor({ ...tool, does: MIGRATES }) }));
+
+export function migrationToolOf(step: Step): MigrationTool | undefined {
+  const found = matchers.find(({ program, test }) => program.test(step.name) && test(step));
+  return found && !onlyRehearses(step.args) ? found.tool : undefined;
+}
+
+function targetsOf(step: Step, tool: MigrationTool, folder: string, inquiry: Inquiry): DatabaseTarget[] {
+  const { args, environment: { values = {}, files = [] } = {} } = step;
+  const addresses = [
+    ...optionValues(args, URL_OPTIONS),
+    ...args.flatMap((arg) => arg.match(DATABASE_URL) ?? []),
+  ];
+  const [, passed] = /^\$\{?(\w+)\}?$/.exec(addresses[0] ?? '') ?? [];
+  if (addresses.length > 0 && !passed) {
+    return addresses.map((url) => ({ host: databaseHost(url), from: 'the command' }));
+  }
+
+  const set = [
+    ...Object.entries(values),
+    ...args.flatMap((arg): [string, string[]][] =>
+      /^\w+=/.test(arg) ? [[arg.split('=', 1)[0]!, [arg.replace(/^\w+=/, '')]]] : [],
+    ),
+  ];
+  const stage =
+    optionValues(args, '--env --environment')[0] ??
+    set.findLast(([name]) => NAMES_THE_ENVIRONMENT.test(name))?.[1].at(-1) ??
+    'development';
+  const given = set
+    .filter(([name, [value]]) => /URL|URI|DSN|HOST|STRING/.test(name) && value !== `$${name}`)
+    .map(([name, all]) => [name, all.map((value) => databaseHost(value, namesAHost(name)))]);
+  const named = optionValues(args, `${CONFIG_OPTIONS} -c -d`).filter((path) => path.includes('.'));
+  const settings = [...optionValues(args, '--settings'), ...(values.DJANGO_SETTINGS_MODULE ?? [])];
+  named.push(...settings.map((module) => `${module.replaceAll('.', '/')}.py`));
+  if (files.includes(null) || stage.includes('$')) return [];
+  const answer = inquiry.answerTo({
+    kind: 'database',
+    folder,
+    configs: passed ? [] : named.length > 0 ? named : (tool.configs ?? []),
+    section: tool.section === 'ENV' ? stage : tool.section,
+    variables: passed ? [passed] : ['DATABASE_URL', ...(tool.variables ?? [])],
+    variablesWin: tool.variablesWin === true,
+    given: Object.fromEntries(given),
+    loaded: files.filter((file) => file !== null),
+    envFiles: ['.env', '.env.local', `.env.${stage}`, 'prisma/.env'],
+  });
+  return answer?.code ?? [];
+}
+
+export function migrationEffects(step: Step, project: string | null, inquiry: Inquiry): ActEffect[] {
+  const tool = migrationToolOf(step);
+  if (!tool) return [];
+  // A container that is started from the project is taken to use the project's settings.
+  const isInContainer = step.host === 'container';
+  const targets = (isInContainer ? [project] : step.folders).flatMap((folder): DatabaseTarget[] => {
+    const found =
+      folder && (isInContainer || step.host === 'here') ? targetsOf(step, tool, folder, inquiry) : [];
+    return found.length > 0 ? found : [{ host: null, from: '' }];
+  });
+  // There, a name with no dot is another container.
+  const distant = targets.filter(
+    ({ host }) => !host || !(isThisMachine(host) || (isInContainer && /^[\w-]+$/.test(host))),
+  );
+  if (distant.length === 0) return [];
+  const known = distant.find(({ host }) => host !== null);
+  const says = known ? `migrates the database at ${known.host} (${known.from})` : MIGRATES.says;
+  return [{ ...MIGRATES, says, step, source: step.source, hosts: distant.map(({ host }) => host) }];
+}

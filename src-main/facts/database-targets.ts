@@ -1,0 +1,113 @@
+// Finds the database that a migration tool would use. Of its address, only the host leaves this process.
+import { join, resolve } from 'node:path';
+import type { DatabaseQuestion, DatabaseTarget } from '../contract/facts';
+import { DATABASE_URL, databaseHost, namesAHost, THIS_MACHINE } from '../syntax/database-hosts';
+import { expandGlob } from '../syntax/globs';
+import { smallText } from './small-text';
+
+const ADDRESS_VARIABLE = /\b[A-Z][A-Z\d_]*(?:URL|URI|DSN|HOST|HOSTNAME|CONNECTION_STRING)(?:_[A-Z_]+)?\b/g;
+const OTHER_SERVICE = /REDIS|MAIL|SMTP|CACHE|BROKER|SHADOW|ALLOWED|^(APP|BASE|API|SITE)_|^HOST/;
+const LITERAL_HOST =
+  /\bhost(?:name)?["']?\s*[:=]>?\s*(?:["']([^"'$<{]*)["']|([\w.-]+)\s*$)|(?:\|\||\?\?|HOST["']\s*,|HOST["']\)\s*\{|HOST["'],\s*default=)\s*["']([\w.-]*)["']/gim;
+const USES_A_FILE = /sqlite|pglite/i;
+
+interface Settings {
+  from: string;
+  settings: Map<string, string | undefined>;
+}
+
+function settingsIn(path: string): Map<string, string> {
+  const lines = (smallText(path) ?? '').matchAll(
+    /^[ \t]*(?:export\s+)?(\w+)[ \t]*=[ \t]*(?:(["'])(.*?)\2|([^\s#]*))/gm,
+  );
+  return new Map(Array.from(lines, ([, name, , quoted, plain]) => [name!, quoted ?? plain!]));
+}
+
+/** The block under a key, in YAML by its indentation and else by its braces. */
+function blockOf(text: string, key: string): string | undefined {
+  const start = new RegExp(String.raw`^([ \t]*)["']?${key}\b["']?[^\n{]*(\{)?`, 'm').exec(text);
+  if (!start) return undefined;
+  const rest = text.slice(start.index + start[0].length);
+  if (!start[2]) {
+    const end = rest.search(new RegExp(String.raw`\n(?!${start[1]}[ \t])[ \t]*\S`));
+    return start[0] + rest.slice(0, end < 0 ? undefined : end);
+  }
+  let depth = 1;
+  const end = Array.from(rest.matchAll(/[{}]/g)).find(([brace]) => (depth += brace === '{' ? 1 : -1) === 0);
+  return rest.slice(0, end?.index);
+}
+
+/** The part of a config that is about this run's database, without comments. */
+function relevantPart(source: string, section: string | undefined): string {
+  const text = source.replace(/^\s*(#|\/\/|;).*$/gm, '');
+  const block = section === undefined ? undefined : blockOf(text, section.replace(/\W/g, ''));
+  if (block === undefined) return text;
+  // YAML takes in another block with `<<: *name`.
+  const merged = Array.from(
+    block.matchAll(/<<: \*(\w+)/g),
+    ([, name]) => blockOf(text, String.raw`\w+(?=: &${name})`) ?? '',
+  );
+  return /^\s*(host|url):/m.test(block) ? block : [block, ...merged].join('\n');
+}
+
+export function databaseTargets(question: DatabaseQuestion): DatabaseTarget[] {
+  const { folder, configs, section, variables, given, loaded } = question;
+  const inFile = (path: string): Settings => ({ from: path, settings: settingsIn(path) });
+  const inherited = { from: 'the environment', settings: new Map(Object.entries(process.env)) };
+  // A file that the call loads may or may not override the environment, so both count.
+  const named = loaded.map(inFile);
+  const usual = question.envFiles.map((name) => inFile(join(folder, name)));
+  const lookUp = (name: string): { from: string; value: string }[] => {
+    const having = (places: Settings[]): { from: string; value: string }[] =>
+      places.flatMap(({ from, settings }) =>
+        settings.get(name) ? { from, value: settings.get(name)! } : [],
+      );
+    const first = having([...named, inherited]);
+    return first.length > 0 ? first : having(usual);
+  };
+  const targetsOf = (variable: string): DatabaseTarget[] =>
+    Object.hasOwn(given, variable)
+      ? given[variable]!.map((host) => ({ host, from: `${variable} in the command` }))
+      : lookUp(variable).map(({ from, value }) => {
+          const filled = value.replace(
+            /\$\{?(\w+)\}?/g,
+            (all, name: string) => lookUp(name)[0]?.value ?? all,
+          );
+          return {
+            host: databaseHost(filled, namesAHost(variable)),
+            from: `${variable} in ${from.replace(join(folder, '/'), '')}`,
+          };
+        });
+
+  const paths = configs.flatMap((pattern) =>
+    pattern.includes('*') ? expandGlob(pattern, folder) : resolve(folder, pattern),
+  );
+  const inConfigs = paths.flatMap((path): DatabaseTarget[] => {
+    const source = smallText(path);
+    if (source === undefined) return [];
+    const text = relevantPart(source, section);
+    const from = path.replace(join(folder, '/'), '');
+    const mentioned = [...new Set(text.match(ADDRESS_VARIABLE))].filter((name) => !OTHER_SERVICE.test(name));
+    const set = mentioned.flatMap(targetsOf);
+    // What stands beside a variable that is set is only its default.
+    const lines = text
+      .split('\n')
+      .filter((line) => !mentioned.some((name) => line.includes(name) && targetsOf(name).length > 0));
+    const literal = [
+      ...(lines.join('\n').match(DATABASE_URL) ?? []).map((url) => databaseHost(url)),
+      ...Array.from(lines.join('\n').matchAll(LITERAL_HOST), (match) =>
+        databaseHost(match[1] ?? match[2] ?? match[3]!, true),
+      ),
+    ].map((host) => ({ host, from }));
+    if (set.length + literal.length > 0) return [...set, ...literal];
+    // With an adapter and no host, a driver uses this machine's socket.
+    const isLocal = USES_A_FILE.test(text) || (/\badapter:/.test(text) && !/\b(host|url):/.test(text));
+    return isLocal ? [{ host: THIS_MACHINE, from }] : [];
+  });
+  const targets = [
+    ...inConfigs,
+    ...(inConfigs.length === 0 || question.variablesWin ? variables.flatMap(targetsOf) : []),
+  ];
+  const isSqlite = targets.length === 0 && lookUp('DB_CONNECTION').some(({ value }) => value === 'sqlite');
+  return isSqlite ? [{ host: THIS_MACHINE, from: 'DB_CONNECTION' }] : targets;
+}
