@@ -3,6 +3,7 @@ import type { HeldRequest } from '@contract/requests';
 import type { ReactNode } from 'react';
 import { Arguments } from './arguments';
 import { BlastRadiusSection } from './blast-radius';
+import { PreviousCallDiff } from './changes';
 import { Command, commandRow, OtherArguments } from './command';
 import { losesAnything, LossSection } from './loss';
 import { Reason } from './reason';
@@ -32,6 +33,7 @@ export function EvidenceSections({
       {loss && <LossSection loss={loss} />}
       <Reason quote={quote} request={request} />
       {row && <OtherArguments evidence={evidence} row={row} />}
+      {row && evidence.previous && <PreviousCallDiff previous={evidence.previous} sent={1} />}
       <BlastRadiusSection blast={{ ...blast, hazards }} />
     </>
   );

@@ -42,8 +42,11 @@ test('the empty inbox runs the demo, and its first card opens by itself', async 
   await expect(page.getByRole('link', { name: 'Set up your agents' })).toBeVisible();
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Try it' }).click();
-  await expect(page.getByRole('list', { name: 'Waiting' }).getByRole('link')).toHaveCount(3);
-  await expect(page).toHaveTitle('(3) Holdpoint');
+  await expect(page.getByRole('list', { name: 'Waiting' }).getByRole('link')).toHaveCount(4);
+  await expect(page).toHaveTitle('(4) Holdpoint');
+  await expect(page.locator('article.card')).toContainText('Discards 120 uncommitted lines');
+  await expectAccessible(page);
+  await page.getByRole('link', { name: /write_file/ }).click();
   await expect(page.locator('article.card .monaco-diff-editor .line-insert').first()).toBeAttached();
   await expectAccessible(page);
   expect(problems).toEqual([]);
