@@ -47,6 +47,8 @@ export interface BranchesQuestion {
   kind: 'branches';
   folder: string;
   names: string[];
+  /** They are put at this revision, whether or not they exist. Without it they are deleted. */
+  movedTo?: string;
 }
 
 /** With no `stash`, all of them. */

@@ -49,7 +49,12 @@ export function effectsOfStep(step: Step, parseSql: (text: string) => SqlScript)
   const redirected = step.files.flatMap(({ mode, path }): FileChange[] =>
     mode === 'read' ? [] : [{ kind: 'write', how: mode === 'append' ? mode : 'replace', path }],
   );
-  const changes = [...redirected, ...programs.flatMap((program) => program.changes(step.args, step))];
+  const changes = [...redirected, ...programs.flatMap((program) => program.changes(step.args, step))].map(
+    (change): FileChange =>
+      change.kind === 'write' && change.how === 'replace' && step.missing?.includes(change.path)
+        ? { ...change, how: 'create' }
+        : change,
+  );
   const changed = new Set(changes.map(({ path }) => path));
   const inGit = asGitCommand(step);
   const named = pathsNamedBy(inGit).filter(({ path }) => !changed.has(path));

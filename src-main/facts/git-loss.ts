@@ -132,13 +132,17 @@ export function lookAtClean(question: CleanQuestion, loss: Loss): void {
   noteCopies(loss, candidates, false, (path) => ignored === 'only' || !isSpared(path));
 }
 
-export function lookAtBranches({ folder, names }: BranchesQuestion, loss: Loss): void {
+export function lookAtBranches({ folder, names, movedTo }: BranchesQuestion, loss: Loss): void {
   const { git } = repositoryAt(folder);
   const listed = git.text(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/']);
   const all = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
   const tips = names.flatMap((name) => all.get(name) ?? []);
-  if (tips.length < names.length) loss.unknown = 'not every branch that it names is there yet';
-  if (tips.length > 0) loss.commits = heldOnlyBy(git, tips, names);
+  if (tips.length < names.length && movedTo === undefined) {
+    loss.unknown = 'not every branch that it names is there yet';
+  }
+  if (tips.length === 0) return;
+  const kept = movedTo === undefined ? undefined : commitOf(git, movedTo);
+  loss.commits = heldOnlyBy(git, tips, names, kept ? [kept] : []);
 }
 
 export function lookAtStashes({ folder, stash }: StashesQuestion, loss: Loss): void {

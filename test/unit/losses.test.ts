@@ -152,6 +152,34 @@ test('a checkout of one word discards changes if that is a path', ({ repo, asked
   ]);
 });
 
+test('a write that first finds its file missing, or that edits it, overwrites nothing', ({ repo, asked }) => {
+  repo.write({ '.env': 'KEY=real', 'notes.txt': 'x' });
+  for (const command of [
+    '[ -f .env ] || cp .env.example .env',
+    'cp -n .env.example .env',
+    'if test ! -e notes.txt; then echo a > notes.txt; fi',
+    `python3 -c "text = open('notes.txt').read(); open('notes.txt', 'w').write(text.upper())"`,
+  ]) {
+    expect(asked(command), command).toBe('');
+  }
+  for (const command of [
+    '[ -f notes.txt ] && echo a > notes.txt',
+    `node -e "fs.writeFileSync('notes.txt', '')"`,
+  ]) {
+    expect(asked(command), command).toBe('overwrites the only copy of notes.txt.');
+  }
+});
+
+test('forcing a branch elsewhere asks only for commits that it alone has', ({ repo, asked }) => {
+  repo.git('checkout', '-b', 'work');
+  repo.commit({ a: 'x' });
+  expect(asked('git checkout -B work; git switch -C new main; git branch -f main work')).toBe('');
+  repo.git('checkout', 'main');
+  for (const command of ['git checkout -B work', 'git branch -f work main', 'git branch -M main work']) {
+    expect(asked(command), command).toBe('drops 1 commit that no other branch has.');
+  }
+});
+
 test('a link is not followed, unless the command follows it', ({ repo, asked }) => {
   repo.write(many('data', 2));
   symlinkSync('../data', join(repo.dir, 'docs/link'));

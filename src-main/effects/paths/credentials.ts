@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { plainPath } from '../../syntax/paths';
 import type { PathEffect } from '../effect';
 import { operands } from '../shell/options';
-import type { Step } from '../shell/step';
 
 const CREDENTIAL_FOLDERS =
   /\/(\.ssh|\.aws|\.azure|\.gnupg|\.password-store|\.config\/(gcloud|op)|library\/keychains|\.local\/share\/keyrings|run\/secrets)(\/|$)/;
@@ -20,14 +19,15 @@ const CREDENTIAL_FILES = new RegExp(
 const HOLDS_NO_SECRET = /(\.(pub|example|sample|template|dist|defaults)|\/known_hosts)$/;
 const ENV_TEMPLATE = /\.env[^/]*\.(example|sample|template|dist)$/;
 
-/** `cp .env.example .env` shows no secret, and loses none if there is no `.env` yet. */
-function startsFromTemplate(place: string, step: Step | undefined): boolean {
+/** `cp .env.example .env` shows no secret, and loses none if there is no `.env` yet, or it leaves one alone. */
+function startsFromTemplate(place: string, effect: PathEffect): boolean {
+  const { step } = effect;
   const [from = '', , other] = step?.name === 'cp' ? operands(step.args) : [];
   return (
     other === undefined &&
     ENV_TEMPLATE.test(from) &&
     /\/\.env[\w.]*$/.test(plainPath(place)) &&
-    !existsSync(place)
+    ((effect.kind === 'write' && effect.how === 'create') || !existsSync(place))
   );
 }
 
@@ -58,7 +58,7 @@ export function reachesCredential(place: string, effect: PathEffect): boolean {
     return false;
   }
   const path = plainPath(place);
-  if (HOLDS_NO_SECRET.test(path) || startsFromTemplate(place, step)) return false;
+  if (HOLDS_NO_SECRET.test(path) || startsFromTemplate(place, effect)) return false;
   // Among a command's words, `.key` more often ends a filter or a setting than a file's name.
   if (path.endsWith('.key') && (!step || existsSync(place))) return true;
   return isCredentialFile(place);

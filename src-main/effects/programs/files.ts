@@ -20,8 +20,10 @@ export interface FileProgram {
 
 /** In Ruby and Perl. */
 const DELETES_A_TREE = /\b(?:rmtree|rm_rf|remove_tree)\(\s*(?:[\w.]+\()?['"]([^'"\n]{1,4096})['"]\s*[,)]/g;
-const WRITES_A_FILE =
-  /\b(?:open(?=\([^,()]{1,4096},\s*['"][wa])|(?:write|append)FileSync)\(\s*['"]([^'"\n]{1,4096})['"]\s*,/g;
+const REPLACES_A_FILE =
+  /\b(?:open(?=\([^,()]{1,4096},\s*['"]w)|writeFileSync)\(\s*['"]([^'"\n]{1,4096})['"]\s*,/g;
+const APPENDS_TO_A_FILE =
+  /\b(?:open(?=\([^,()]{1,4096},\s*['"]a)|appendFileSync)\(\s*['"]([^'"\n]{1,4096})['"]\s*,/g;
 
 const each = (change: PathChange, paths: string[]): FileChange[] =>
   paths.filter(Boolean).map((path) => ({ ...change, path }));
@@ -54,6 +56,16 @@ function editedInPlace(args: string[]): FileChange[] {
   const scripts = optionValues(args, '-e -f --expression --file');
   const words = operands(args).filter((word) => word !== '' && !scripts.includes(word));
   return edited(scripts.length > 0 ? words : words.slice(1));
+}
+
+/** Code that names a file a second time is taken to have read it, and so to be editing it. */
+function writtenInline(step: Step): FileChange[] {
+  const code = [...step.args, ...documentsOf(step)].join('\n');
+  const isNamedOnce = (path: string): boolean => code.split(path, 3).length === 2;
+  return [
+    ...inInlineCode(step, REPLACES_A_FILE).flatMap((path) => (isNamedOnce(path) ? replaced : edited)([path])),
+    ...each({ kind: 'write', how: 'append' }, inInlineCode(step, APPENDS_TO_A_FILE)),
+  ];
 }
 
 export function patchChanges(patch: string): FileChange[] {
@@ -228,14 +240,15 @@ export const FILE_PROGRAMS: FileProgram[] = [
   {
     programs: INTERPRETERS,
     changes: (_args, step) => [
-      ...edited(inInlineCode(step, WRITES_A_FILE)),
+      ...writtenInline(step),
       ...deleted(/^(ruby|perl)$/.test(step.name) ? inInlineCode(step, DELETES_A_TREE) : [], true),
       ...inlineDeletes(step),
     ],
     runsCode: true,
     examples: {
       [`python3 -c "import shutil; shutil.rmtree('a')"`]: 'delete a/**',
-      [`node -e "fs.writeFileSync('a', '')"`]: 'edit a',
+      [`node -e "fs.writeFileSync('a.txt', '')"`]: 'replace a.txt',
+      [`node -e "fs.writeFileSync('a.txt', fs.readFileSync('a.txt') + 1)"`]: 'edit a.txt',
     },
   },
 ];

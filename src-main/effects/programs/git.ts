@@ -42,6 +42,20 @@ export function gitPaths({ args: [verb, ...args] }: Step): string[] {
   return LOOKS_LIKE_FILES.test(words[0] ?? '') ? words : words.slice(1);
 }
 
+/** The branch that a command puts somewhere else even if it exists, and where. */
+export function forcedBranch([verb, ...args]: string[]): { name: string; to: string } | undefined {
+  if (verb === 'checkout' || verb === 'switch') {
+    const option = verb === 'checkout' ? '-B' : '-C --force-create';
+    const [name] = optionValues(args, option);
+    return name === undefined ? undefined : { name, to: operands(args, option)[0] ?? 'HEAD' };
+  }
+  const [first, second] = operands(args);
+  if (verb !== 'branch' || first === undefined || hasOption(args, 'dD', 'delete')) return undefined;
+  // With one name it is the usual `git branch -M main` of a new repository.
+  if (hasOption(args, 'MC')) return second === undefined ? undefined : { name: second, to: first };
+  return hasOption(args, 'f', 'force') ? { name: first, to: second ?? 'HEAD' } : undefined;
+}
+
 export const GIT: Entry[] = [
   {
     programs: 'git',
@@ -150,6 +164,18 @@ export const GIT: Entry[] = [
     does: DROPS,
     matches: ['git branch -D feature', 'git branch --delete --force feature'],
     ignores: ['git branch -d merged'],
+  },
+  {
+    programs: 'git',
+    when: (step) => forcedBranch(step.args) !== undefined,
+    does: DROPS,
+    matches: [
+      'git checkout -B fix main',
+      'git switch -C fix',
+      'git branch -f fix main',
+      'git branch -M old fix',
+    ],
+    ignores: ['git checkout -b fix', 'git branch -m fix', 'git branch -M main', 'git grep -C 3 fix'],
   },
   {
     programs: 'git',

@@ -39,6 +39,11 @@ function missingIf(condition: Condition, holds: boolean): ShellWord[] {
   return !holds && path && /^-[efsd]$/.test(operator!.text) ? [path] : [];
 }
 
+/** The files that a command has found to be missing, as in `[ -f .env ] || cp .env.example .env`. */
+export function missingUnder(guards: readonly Guard[]): ShellWord[] {
+  return guards.flatMap((guard) => (guard.kind === 'if' ? missingIf(guard.condition, true) : []));
+}
+
 /** One run through a script, or through one of its functions. */
 export class Reach {
   /** A test is made once, before its branch changes what it looks at. */
@@ -73,13 +78,6 @@ export class Reach {
       this.#hasEnded = true;
     }
     return this.isSure ? truth : undefined;
-  }
-
-  /** The files that a command has found to be missing, as in `[ -f .env ] || cp .env.example .env`. */
-  missingFor(guards: readonly Guard[]): string[] {
-    return guards
-      .flatMap((guard) => (guard.kind === 'if' ? missingIf(guard.condition, true) : []))
-      .flatMap((word) => this.variables.expand(word));
   }
 
   #enter(guard: Guard): Truth {

@@ -8,7 +8,7 @@ import { Folders } from './folders';
 import { type Launch, launchedBy } from './launchers';
 import { hasOption, operands } from './options';
 import { asBash, asPosix } from './powershell';
-import { Reach } from './reach';
+import { missingUnder, Reach } from './reach';
 import { isUnknown, type Step } from './step';
 import { firstInPipeline, foundBy, Variables } from './variables';
 
@@ -97,9 +97,12 @@ export class Script {
     }
   }
 
-  #readCommand(command: ShellCommand, context: Context, from: Omit<Launch, 'line'> = {}): void {
-    const { shell, inside, depth } = context;
+  #readCommand(command: ShellCommand, outer: Context, from: Omit<Launch, 'line'> = {}): void {
+    const { shell, inside, depth } = outer;
     if (inside.length > 0 && this.#isFull()) return;
+    const tested = missingUnder(command.guards).flatMap((word) => shell.variables.expand(word));
+    const missing = [...(outer.setting.missing ?? []), ...tested];
+    const context = { ...outer, setting: { ...outer.setting, missing } };
     const parsed = this.#stepFor(command, context, from.powerShell);
     const step = from.powerShell ? asPosix(parsed) : parsed;
     if (inside.length > 0) {
@@ -215,8 +218,7 @@ export class Script {
       }
       const line = breaks.findLastIndex((at) => at < command.position) + 1 + (code.file?.line ?? 1);
       const via = [...setting.via!, ...(code.file ? [`${code.file.label}:${line}`] : [])];
-      const missing = [...(setting.missing ?? []), ...reach.missingFor(guards)];
-      const within = { ...context, setting: { ...setting, folders, via, missing }, isSure: runs === true };
+      const within = { ...context, setting: { ...setting, folders, via }, isSure: runs === true };
       if (command.wrappers.includes('trap')) traps.push([command, within]);
       else this.#readCommand(command, within);
     }

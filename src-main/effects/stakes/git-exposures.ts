@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { DiscardQuestion, LossQuestion } from '../../contract/facts';
 import { absolutePath } from '../../syntax/paths';
 import type { ActEffect, Effect } from '../effect';
-import { asGitCommand, gitPaths } from '../programs/git';
+import { asGitCommand, forcedBranch, gitPaths } from '../programs/git';
 import { beforeEnd, hasOption, operands, optionValues } from '../shell/options';
 import type { Step } from '../shell/step';
 import { SOME_FILES } from '../shell/variables';
@@ -160,6 +160,13 @@ const QUESTIONS: Record<string, (command: Command) => LossQuestion | string> = {
   },
 };
 
+function movedBranch(command: Command, { name, to }: { name: string; to: string }): LossQuestion | string {
+  if (ran(command, /^(commit|cherry-pick|am)/)) return CHANGED_FIRST;
+  return [name, to].some(isUntold)
+    ? UNTOLD
+    : { kind: 'branches', folder: command.folder, names: [name], movedTo: to };
+}
+
 /** Only the commands that may change something, each from its subcommand on. */
 export function changingGitWords(step: Step): string[] | undefined {
   const { name, args } = asGitCommand(step);
@@ -193,12 +200,14 @@ export function gitExposures(
     (verb === 'clean' && (changesIgnored || (hasOption(args, 'x') && !hasOption(args, 'd')))) ||
     step.folders.length > 1 ||
     paths.some(isUntold);
+  const forced = effect.kind === 'git-drop' ? forcedBranch(step.args) : undefined;
+  const questionFor = forced ? (command: Command) => movedBranch(command, forced) : QUESTIONS[verb]!;
   return step.folders.map((folder) => ({
     effect,
     question:
       folder === null
         ? 'where it runs can only be told then'
-        : QUESTIONS[verb]!({ folder, args, paths, ...before }),
+        : questionFor({ folder, args, paths, ...before }),
     atMost,
   }));
 }

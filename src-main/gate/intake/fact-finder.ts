@@ -63,7 +63,7 @@ export class FactFinder {
   async #compare(shown: Call, facts: Facts, peer: Peer): Promise<string | undefined> {
     const call = await this.find({ ...shown, facts: undefined }, peer);
     if (runsOtherCode(facts, call.facts)) {
-      return 'A script that it runs was changed after the request was made.';
+      return 'A script that it runs, or the database that it migrates, was changed after the request was made.';
     }
     const [before, now] = [shown, call].map((one) =>
       totalOf(readingOf(one).stakes.map(({ loss }) => loss)),
