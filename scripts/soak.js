@@ -11,6 +11,7 @@ const PROOFS = [
   'integration/kills',
   'integration/faults',
   'integration/limits',
+  'integration/saves-proofs',
 ];
 
 await main(() => {

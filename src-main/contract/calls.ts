@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Facts } from './facts';
 import type { JsonObject } from './json';
+import type { CallSave } from './saving';
 
 export type ToolDefinition = Tool;
 
@@ -52,6 +53,8 @@ export interface Call {
   text: string;
   /** What the process beside the agent found when it looked. */
   facts?: Facts;
+  /** What that process saved for it. */
+  saved?: CallSave;
 }
 
 /** What happens to a call that is not a retry. */

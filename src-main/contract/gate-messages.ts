@@ -1,6 +1,7 @@
 import type { ElicitRequestParams } from '@modelcontextprotocol/server';
 import type { Question } from './facts';
 import type { ToGate } from './gate-schema';
+import type { SaveOrder } from './saves';
 
 /** A relay and a gate of different versions refuse each other. */
 export const GATE_PROTOCOL = 2;
@@ -73,6 +74,8 @@ export type FromGate =
   | { type: 'fetch'; fetch: number; tool?: string; body: string }
   /** Look at the disk. The answers come back as `fetched`. */
   | { type: 'look'; fetch: number; questions: Question[] }
+  /** Save what a call could destroy. The outcome comes back as `fetched`. */
+  | { type: 'save'; fetch: number; order: SaveOrder; rehearse: boolean }
   | { type: 'refused'; reason: string };
 
 /** A relay's end of the line to the gate: a socket in `wrap`, plain calls in the main process. */

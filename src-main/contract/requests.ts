@@ -1,4 +1,5 @@
 import type { Caller } from './calls';
+import type { RequestSave } from './saving';
 import type { Ask, HoldTerms } from './verdict';
 
 export const REQUEST_STATES = [
@@ -79,6 +80,8 @@ export interface HeldRequest {
   schemaErrors: string[];
   /** What looking showed that it would lose, in one line. */
   consequence?: string;
+  /** Absent if it can change no file beside the agent. */
+  save?: RequestSave;
   approvals: Act[];
   escalations: (Act & { to: string[] })[];
   edit?: Act;

@@ -30,6 +30,12 @@ import type { Judge } from './judge/judge';
 import { reopenCopies } from './ledger/copied-home';
 import { Ledger } from './ledger/ledger';
 import { statusFaultText } from './replies/agent-text';
+import { joinNotes, type Notes } from './replies/replies';
+import { Noticing } from './saving/noticing';
+import { Restores } from './saving/restores';
+import { SaveLine } from './saving/save-line';
+import { Saver } from './saving/saver';
+import { Shortfalls } from './saving/shortfalls';
 
 /** The gate's end of one relay's or hook's line. */
 export interface GatePort {
@@ -50,9 +56,13 @@ export class Gate {
   readonly agents: Agents;
   readonly brakes: Brakes;
   readonly priorStore: PriorStore;
+  readonly restores: Restores;
   readonly #peers = new Set<Peer>();
   readonly #deadlines: Deadlines;
   readonly #authorship: Authorship;
+  readonly #saveLine = new SaveLine();
+  readonly #noticing: Noticing;
+  readonly #shortfalls: Shortfalls;
   readonly #inFlight: InFlight;
   readonly #dispatcher: Dispatcher;
   readonly #retries: Retries;
@@ -70,7 +80,11 @@ export class Gate {
     // Holding.
     const deadlines = (this.#deadlines = new Deadlines(foundation, ledger));
     const askAgain = (this.askAgain = new AskAgain(foundation, ledger, peers));
-    const waiters = (this.waiters = new Waiters(foundation, ledger, askAgain));
+    const restores = (this.restores = new Restores(foundation));
+    const notes: Notes = {
+      takeNote: (caller) => joinNotes(askAgain.takeNote(caller), restores.takeNote(caller)),
+    };
+    const waiters = (this.waiters = new Waiters(foundation, ledger, notes));
     const priorStore = (this.priorStore = new PriorStore(foundation, ledger));
     const prompts = (this.prompts = new Prompts(ledger, waiters));
 
@@ -81,6 +95,11 @@ export class Gate {
     const log = (this.#log = new UnheldLog(store.audit));
     this.agents = new Agents({ clock, changes, ledger, brakes, peers });
 
+    // Saving.
+    const shortfalls = (this.#shortfalls = new Shortfalls(foundation));
+    const saver = new Saver({ config, changes, judge, ledger, shortfalls, saveLine: this.#saveLine });
+    const noticing = (this.#noticing = new Noticing(foundation, authorship));
+
     // Dispatching.
     const inFlight = (this.#inFlight = new InFlight({ clock, ledger, waiters }));
     const dispatcher = (this.#dispatcher = new Dispatcher({
@@ -90,11 +109,13 @@ export class Gate {
       ledger,
       deadlines,
       waiters,
-      askAgain,
+      notes,
       brakes,
       priorStore,
       authorship,
       finder,
+      saver,
+      noticing,
       peers,
       inFlight,
     }));
@@ -123,10 +144,13 @@ export class Gate {
       ledger,
       waiters,
       askAgain,
+      notes,
       brakes,
       priorStore,
       authorship,
       finder,
+      saver,
+      noticing,
       retries,
       log,
       clientCalls,
@@ -141,6 +165,7 @@ export class Gate {
       await reopenCopies(foundation, gate.ledger);
       await gate.#deadlines.start();
     });
+    await gate.restores.start();
     gate.askAgain.start();
     gate.#inFlight.start();
     return gate;
@@ -184,6 +209,7 @@ export class Gate {
     this.#closed = true;
     for (const peer of this.#peers) peer.close();
     this.#peers.clear();
+    await Promise.all([this.restores, this.#noticing, this.#shortfalls].map((part) => part.close()));
     await this.ledger.close();
     this.#deadlines.close();
     this.waiters.close();
@@ -198,6 +224,7 @@ export class Gate {
         return this.intake.receive(peer, message);
       case 'finished':
         this.#authorship.ended(peer.caller.connection, message.submission);
+        this.#noticing.ended(peer.caller.connection, message.submission);
         return this.#log.finished(peer, message.submission, message.ending, message.body);
       case 'client':
         peer.caller = { ...peer.caller, client: message.name };
@@ -230,12 +257,14 @@ export class Gate {
         return ledger.persist(() => this.#inFlight.report(peer, message));
       case 'ended':
         this.#authorship.ended(peer.caller.connection, message.toolUseId ?? message.tool);
+        this.#noticing.ended(peer.caller.connection, message.toolUseId ?? message.tool);
         return this.clientCalls.ended(peer, message);
       case 'interrupted':
         return this.clientCalls.interrupted(peer, message.turn);
       case 'answered':
         return this.prompts.answered(peer, message.state, message.answer);
       case 'fetched':
+        this.#saveLine.fetched(peer, message.fetch, message.body);
         return peer.fetched(message.fetch, message.body);
       default:
         throw new Refusal('invalid', `a ${message.type} message was not expected`);
@@ -254,6 +283,7 @@ export class Gate {
     peer.close();
     this.#peers.delete(peer);
     this.#log.disconnected(peer);
+    this.#saveLine.disconnected(peer);
     this.ledger.persist(async () => {
       for (const waiter of this.waiters.forPeer(peer)) this.waiters.remove(waiter);
       this.#announce(peer);

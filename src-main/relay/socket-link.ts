@@ -107,14 +107,15 @@ export class SocketLink implements GateLink {
   }
 
   /** Whatever is at this end of the socket runs beside the agent, and so can see its files. */
-  async #look({ fetch, questions }: Extract<FromGate, { type: 'look' }>): Promise<void> {
+  async #answer(message: Extract<FromGate, { type: 'look' | 'save' }>): Promise<void> {
     const socket = this.#socket;
+    const work =
+      message.type === 'look'
+        ? import('../facts/look').then(({ look }) => look(message.questions))
+        : import('../saves/save').then(({ save }) => save(this.home, message.order, message.rehearse));
     // After an upgrade the code may be gone. What was asked then stays unknown.
-    const answers = await import('../facts/look').then(
-      ({ look }) => look(questions),
-      () => [],
-    );
-    if (socket === this.#socket) this.send({ type: 'fetched', fetch, body: JSON.stringify(answers) });
+    const body = JSON.stringify(await work.catch(() => []));
+    if (socket === this.#socket) this.send({ type: 'fetched', fetch: message.fetch, body });
   }
 
   #adopt(socket: Socket): void {
@@ -122,7 +123,7 @@ export class SocketLink implements GateLink {
     this.#writer = new LineWriter(socket);
     readFrames<FromGate>(socket, (message) => {
       if (message.type === 'refused') this.#refusal = message.reason;
-      else if (message.type === 'look') void this.#look(message);
+      else if (message.type === 'look' || message.type === 'save') void this.#answer(message);
       else this.#listener?.fromGate(message);
     });
     this.#listener?.gateConnected();

@@ -1,4 +1,5 @@
 // Makes one save of a selection.
+import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../contract/refusal';
 import type { SaveOrder, SaveOutcome, Unsaved } from '../contract/saves';
@@ -34,6 +35,7 @@ export class Capture {
     private readonly vault: Vault,
     private readonly room: Room,
     series: string,
+    private readonly rehearses = false,
   ) {
     this.#pointer = `latest/${vault.objects.nameOf(series)}`;
     const id = vault.read<string>(this.#pointer);
@@ -69,14 +71,16 @@ export class Capture {
     }
   }
 
-  #addFile({ path, stats }: Chosen): Unsaved['why'] | undefined {
+  #addFile({ path, stats, origin }: Chosen): Unsaved['why'] | undefined {
     const mode = modeOf(stats);
     if (stats.isDirectory()) return void this.#entries.push({ path, kind: 'folder', mode, bytes: 0 });
     const [known, stamp] = [this.#known.get(path), stampOf(stats)];
     const why = this.room.take(stats.size, known?.stamp === stamp);
     if (why) return why;
-    if (known?.stamp === stamp) return void this.#entries.push(known);
+    const copy = origin && { ...origin, bornAt: stats.birthtimeMs, modifiedAt: stats.mtimeMs };
+    if (known?.stamp === stamp) return void this.#entries.push({ ...known, copy });
     try {
+      if (this.rehearses) return stats.isFile() ? void accessSync(path, constants.R_OK) : undefined;
       const bytes = bytesOf(path, stats);
       this.#entries.push({
         path,
@@ -85,6 +89,7 @@ export class Capture {
         bytes: bytes.length,
         content: this.vault.objects.add(bytes),
         stamp: hasSettled(stats, this.#startedAt) ? stamp : undefined,
+        copy,
       });
       return undefined;
     } catch (error) {
@@ -146,7 +151,7 @@ export class Capture {
     const hasHistory = remotes.length > 0 || histories.some(({ tips }) => tips.length > 0);
     const isEmpty = files.length === 0 && !hasHistory;
     // An empty save is not listed. It is kept for its stamps, and so that a failure is not repeated.
-    if (isEmpty && histories.length === 0) return { unsaved };
+    if (this.rehearses || (isEmpty && histories.length === 0)) return { unsaved };
     const digest = vault.objects.nameOf(
       JSON.stringify([
         entries.map(({ path, kind, mode, content }) => `${kind} ${mode} ${content} ${path}`),

@@ -1,5 +1,9 @@
 // What a save is on disk: a small record, which names lists of entries, which name contents.
+import type { OnlyCopy } from '../contract/facts';
 import type { RemoteTip, SaveSummary } from '../contract/saves';
+
+/** What Git has of an only copy. `base` is its ID of the committed version. */
+export type Origin = Pick<OnlyCopy, 'state' | 'base'> & { wasStaged?: boolean };
 
 export interface Entry {
   path: string;
@@ -11,6 +15,8 @@ export interface Entry {
   content?: string;
   /** While this is the same, it need not be read again. For a staged version it is Git's ID. */
   stamp?: string;
+  /** Set if it was an only copy. */
+  copy?: Origin & Pick<OnlyCopy, 'bornAt' | 'modifiedAt'>;
 }
 
 export interface Tip {

@@ -76,6 +76,9 @@ export class Restore {
         result.failed.push({ path, problem: code ? `it could not be written (${code})` : messageOf(error) });
       }
     };
+    const note = `restores/${process.pid}-${randomName()}`;
+    // A restore that is killed is then logged too.
+    if (steps.some(writes)) await this.vault.write(note, { ...result, unfinished: true });
     const placer = new Placer(this.#planner.modes);
     for (const step of steps) {
       if (step.problem) result.failed.push({ path: step.target, problem: step.problem });
@@ -95,9 +98,8 @@ export class Restore {
       const { packs: _packs, ...branch } = step;
       await attempt(branch.was, () => (restoreBranch(this.vault, step), result.branches.push(branch)));
     }
-    if (result.files.length + result.branches.length > 0) {
-      await this.vault.write(`restores/${randomName()}`, result);
-    }
+    if (result.files.length + result.branches.length > 0) await this.vault.write(note, result);
+    else this.vault.remove(note);
     return result;
   }
 

@@ -3,7 +3,7 @@ import type { SaveLimits, Unsaved } from '../contract/saves';
 import { inBlocks } from './objects';
 
 /** What a save has not read by then is left for the next one. */
-const MAX_READING_MS = 12_000;
+const MAX_READING_MS = 8000;
 
 /** What is left of the limits, as one save fills up. */
 export class Room {

@@ -10,6 +10,7 @@ import { type Candidate, candidatesAt } from '../facts/only-copies';
 import { isAlwaysRebuilt, isRebuilt } from '../facts/rebuildable';
 import { Budget, entriesOf, statsOf } from '../facts/walk';
 import { isUnder } from '../syntax/paths';
+import type { Origin } from './record';
 
 /** In one folder that Git has nothing of. It is looked through before every command. */
 const MAX_FOLDER_FILES = 10_000;
@@ -26,6 +27,7 @@ export interface Chosen {
   stats: Stats;
   /** A `spare` file can be had again, so nobody is told if it is not saved. */
   rank: (typeof RANKS)[number];
+  origin?: Origin;
 }
 
 export interface Staged {
@@ -102,7 +104,7 @@ export class Selection {
     for (const folder of folders) if (basename(folder) !== '.git') this.#addAll(folder, 'spare');
   }
 
-  add(path: string, rank: Chosen['rank']): void {
+  add(path: string, rank: Chosen['rank'], origin?: Origin): void {
     const known = this.#chosen.get(path);
     if (known && RANKS.indexOf(known.rank) <= RANKS.indexOf(rank)) return;
     if (isUnder(path, this.excluded)) return;
@@ -112,7 +114,7 @@ export class Selection {
       if (!stats) return path.includes('\uFFFD') ? this.#miss(path, 'unreadable') : undefined;
       if (rank === 'spare' && stats.size > MAX_SPARE_BYTES) return;
       if (!stats.isFile() && !stats.isSymbolicLink() && !stats.isDirectory()) return;
-      this.#chosen.set(path, { path, stats, rank });
+      this.#chosen.set(path, { path, stats, rank, origin: origin ?? known?.origin });
       // The folders above are there for their modes.
       if (path !== dirname(path)) this.add(dirname(path), 'spare');
     } catch {
@@ -138,7 +140,8 @@ export class Selection {
     if (overflowing) for (const target of targets) this.#miss(target, 'crowded');
     for (const { path, state, change } of found) {
       if (state === overflowing || (state !== 'modified' && isAlwaysRebuilt(basename(path)))) continue;
-      this.add(path, isRebuilt(path, state, false) ? 'spare' : state);
+      if (isRebuilt(path, state, false)) this.add(path, 'spare');
+      else this.add(path, state, { state, base: change?.inHead, wasStaged: change?.staged });
       const isApart = change?.staged && change.inIndex && (change.unstaged || !this.#chosen.has(path));
       const top = isApart && repositoryOf(dirname(path));
       if (top) this.staged.set(path, { top, path, id: change.inIndex });

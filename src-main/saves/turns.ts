@@ -8,7 +8,8 @@ import { statsOf } from '../facts/walk';
 import { codeOf, namesIn, randomName } from './disk';
 
 const POLL_MS = 15;
-const MAX_WAIT_MS = 10_000;
+/** Those that add wait on one that waits to delete, so it gives up first. */
+const MAX_WAIT_MS = { add: 12_000, delete: 5000 };
 const PULSE_MS = 5000;
 /** A process ID may have been used again, or be another container's. */
 const SILENT_MS = 120_000;
@@ -70,7 +71,7 @@ export class Turns {
     const path = join(this.folder, own);
     const anyOther = (other: Kind): boolean =>
       namesIn(this.folder).some((name) => name !== own && name.startsWith(other) && this.#isLive(name));
-    const deadline = performance.now() + MAX_WAIT_MS;
+    const deadline = performance.now() + MAX_WAIT_MS[kind];
     const pulse = setInterval(() => statsOf(path) && utimesSync(path, new Date(), new Date()), PULSE_MS);
     try {
       for (; ; await pause()) {

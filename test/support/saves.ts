@@ -1,4 +1,5 @@
 // Saves made in this process, and what is on a disk to compare them with.
+import { hash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { savesSchema } from '../../src-main/config/saves-schema';
@@ -7,6 +8,8 @@ import { Saves } from '../../src-main/saves/saves';
 import { locateHome } from '../../src-main/system/home';
 
 export const LIMITS = { ...savesSchema.parse({}), minFree: 0 };
+
+const shown = (bytes) => (bytes.length > 2000 ? hash('sha256', bytes) : bytes.toString('latin1'));
 
 /** Every file and link under a folder, as its mode and bytes. */
 export function treeOf(folder, skipped = ['.git'], prefix = '') {
@@ -17,7 +20,7 @@ export function treeOf(folder, skipped = ['.git'], prefix = '') {
       if (skipped.includes(name)) return [];
       if (stats.isDirectory()) return Object.entries(treeOf(path, skipped, `${prefix}${name}/`));
       if (stats.isSymbolicLink()) return [[prefix + name, `link to ${readlinkSync(path)}`]];
-      return [[prefix + name, `${(stats.mode & 0o777).toString(8)} ${readFileSync(path, 'latin1')}`]];
+      return [[prefix + name, `${(stats.mode & 0o777).toString(8)} ${shown(readFileSync(path))}`]];
     }),
   );
 }

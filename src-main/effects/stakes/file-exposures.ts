@@ -1,13 +1,10 @@
 // Which deletes and overwrites are worth a look at the disk.
-import { sep } from 'node:path';
-import type { FilesQuestion } from '../../contract/facts';
-import { absolutePath, startsOf } from '../../syntax/paths';
+import { startsOf } from '../../syntax/paths';
 import { type Effect, isChange, type PathChange, type PathEffect } from '../effect';
 import { reachesCredential } from '../paths/credentials';
-import { asGlob, type Territory } from '../paths/territory';
-import { hasOption } from '../shell/options';
-import { SOME_FILES } from '../shell/variables';
+import type { Territory } from '../paths/territory';
 import { absolutesOf, type Carried, carriedOver } from './carried-over';
+import { filesQuestion, patternOf } from './files-question';
 import type { Exposure } from './stake';
 
 type Change = PathEffect & PathChange;
@@ -29,32 +26,17 @@ function destroys(change: Change, { spared, doomed }: Carried): boolean {
 }
 
 function exposuresOf(change: Change, territory: Territory): Exposure[] {
-  const { text, starts, expands } = change.path;
+  const { text, starts } = change.path;
   return startsOf(text, starts).flatMap((start): Exposure[] => {
     const owners = territory.landings(change, { ...change.path, starts: [start] }).map(({ owner }) => owner);
     if (owners.every((owner) => owner === 'scratch')) return [];
-    const pattern = expands ? asGlob(text).replaceAll(SOME_FILES, '*') : text;
-    const path = absolutePath(pattern, start);
-    if (owners.includes('unknown') || path === undefined) {
+    const question = filesQuestion(change, change.path, start);
+    if (owners.includes('unknown') || !question) {
       return [{ effect: change, question: 'where that is can only be told when it runs' }];
     }
-    const sources = change.kind === 'write' ? change.sources : undefined;
-    const { name = '', args = [] } = change.step ?? {};
-    const givesContents = name === 'cp' && hasOption(args, 'T', 'no-target-directory');
-    const question: FilesQuestion = {
-      kind: 'files',
-      does: change.kind === 'write' ? 'replace' : 'delete',
-      path,
-      glob: expands,
-      recursive: change.kind === 'move' || change.recursive === true,
-      // These replace a link itself.
-      followsLink: (change.kind === 'write' && !/^(mv|ln|install)$/.test(name)) || /[\\/]\.?$/.test(text),
-      sources: sources?.flatMap((source) => {
-        const place = absolutePath(asGlob(source), start);
-        return place === undefined ? [] : place + (givesContents || /[\\/]\.$/.test(source) ? `${sep}.` : '');
-      }),
-    };
-    const atMost = starts.length > 1 || pattern !== text || pattern.includes('/**/') || name === 'rsync';
+    const pattern = patternOf(change.path);
+    const atMost =
+      starts.length > 1 || pattern !== text || pattern.includes('/**/') || change.step?.name === 'rsync';
     return [{ effect: change, question, atMost }];
   });
 }

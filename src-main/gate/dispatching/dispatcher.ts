@@ -8,7 +8,6 @@ import { type Peer, peerOn } from '../connections/peer';
 import type { Brakes } from '../deciding/brakes';
 import { meets } from '../deciding/quorum';
 import type { Foundation } from '../foundation';
-import type { AskAgain } from '../holding/ask-again';
 import type { Deadlines } from '../holding/deadlines';
 import type { PriorStore } from '../holding/prior-store';
 import type { Arrival, Waiters } from '../holding/waiters';
@@ -17,7 +16,9 @@ import type { Authorship } from '../intake/authorship';
 import type { FactFinder } from '../intake/fact-finder';
 import type { Judge } from '../judge/judge';
 import type { Ledger } from '../ledger/ledger';
-import { joinNotes, noteFor } from '../replies/replies';
+import { joinNotes, type Notes, noteFor } from '../replies/replies';
+import type { Noticing } from '../saving/noticing';
+import type { Release, Saver } from '../saving/saver';
 import type { InFlight } from './in-flight';
 
 const RETRY_MS = 1000;
@@ -34,11 +35,13 @@ interface DispatcherParts extends Pick<Foundation, 'clock' | 'store'> {
   ledger: Ledger;
   deadlines: Deadlines;
   waiters: Waiters;
-  askAgain: AskAgain;
+  notes: Notes;
   brakes: Brakes;
   priorStore: PriorStore;
   authorship: Authorship;
   finder: FactFinder;
+  saver: Saver;
+  noticing: Noticing;
   peers: ReadonlySet<Peer>;
   inFlight: InFlight;
 }
@@ -115,13 +118,14 @@ export class Dispatcher {
     if (peer.closed) return;
     const change =
       (await priorStore.changeSince(approved, peer)) ?? (await finder.changeSince(approved, peer));
+    const saved: Release = change ? { change } : await this.parts.saver.release(approved, peer);
     await ledger.exclusive(async () => {
       const request = ledger.peek(approved.id);
       const route = request && this.#route(request);
       if (request?.state !== 'approved' || route?.peer !== peer) return;
       const call = await this.#verifiedCall(request);
       const ending = call
-        ? (this.#objection(request, call, peer) ?? change)
+        ? (this.#objection(request, call, peer) ?? saved.change)
         : 'Its stored arguments were changed.';
       if (!call || ending) return void (await ledger.move(request, 'stale', { patch: { ending } }));
 
@@ -133,8 +137,8 @@ export class Dispatcher {
       if ((await deadlines.enforce(request)).state !== 'approved') return;
       const { clientRuns } = traitsOf(request.caller);
       const sent = await ledger.move(request, clientRuns ? 'released' : 'dispatched', {
-        detail: { hash: request.hash },
-        patch: { dispatchedAt: clock.wall(), delivered: clientRuns },
+        detail: { hash: request.hash, save: saved.save?.id },
+        patch: { dispatchedAt: clock.wall(), delivered: clientRuns, save: saved.save },
       });
       this.#send(sent, call, { ...route, envelope: envelope ? JSON.parse(envelope) : undefined }, note);
     });
@@ -167,8 +171,9 @@ export class Dispatcher {
     { peer, submission, envelope }: Route,
     approval: string | undefined,
   ): void {
-    const note = submission ? joinNotes(approval, this.parts.askAgain.takeNote(peer.caller)) : approval;
+    const note = submission ? joinNotes(approval, this.parts.notes.takeNote(peer.caller)) : approval;
     this.parts.authorship.began(call, request.toolUseId ?? request.tool);
+    this.parts.noticing.approved(call);
     this.parts.inFlight.started(request, peer, submission);
     peer.send({
       type: 'dispatch',

@@ -8,6 +8,7 @@ import { definitionHash } from '../../syntax/digests';
 import type { Foundation } from '../foundation';
 import { approvalHash, newRequestId } from '../identity';
 import type { Ledger } from '../ledger/ledger';
+import { requestSaveOf } from '../saving/saver';
 import type { AskAgain } from './ask-again';
 import { twinAmong } from './twins';
 
@@ -51,6 +52,7 @@ export async function hold(parts: HoldParts, holding: Holding): Promise<HeldRequ
     reason: message.reason ? { text: maskText(message.reason), source: 'argument', at: now } : undefined,
     schemaErrors,
     consequence: consequenceOf(call),
+    save: requestSaveOf(call),
     approvals: [],
     escalations: [],
     detached: false,

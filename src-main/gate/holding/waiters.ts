@@ -4,8 +4,7 @@ import { type HeldRequest, isOpen } from '../../contract/requests';
 import type { Peer } from '../connections/peer';
 import type { Foundation } from '../foundation';
 import type { Ledger } from '../ledger/ledger';
-import { joinNotes, type Reply, replyFor } from '../replies/replies';
-import type { AskAgain } from './ask-again';
+import { joinNotes, type Notes, type Reply, replyFor } from '../replies/replies';
 
 const DEFAULT_WAIT_MS = 45_000;
 const MIN_RENEWAL_MS = 1000;
@@ -43,7 +42,7 @@ export class Waiters extends EventEmitter<{ attached: [HeldRequest, Waiter] }> {
   constructor(
     private readonly foundation: Pick<Foundation, 'clock' | 'changes' | 'store' | 'dashboardUrl'>,
     private readonly ledger: Ledger,
-    private readonly askAgain: AskAgain,
+    private readonly notes: Notes,
   ) {
     super();
     ledger.on('written', ({ id, state, round }) => {
@@ -93,7 +92,7 @@ export class Waiters extends EventEmitter<{ attached: [HeldRequest, Waiter] }> {
   }
 
   reply({ peer, submission }: Arrival, reply: Reply): void {
-    const note = joinNotes(reply.note, peer.closed ? undefined : this.askAgain.takeNote(peer.caller));
+    const note = joinNotes(reply.note, peer.closed ? undefined : this.notes.takeNote(peer.caller));
     peer.send({ type: 'reply', submission, ...reply, note });
   }
 

@@ -19,6 +19,9 @@ import { retryKey } from '../identity';
 import type { Judge } from '../judge/judge';
 import type { Ledger } from '../ledger/ledger';
 import { deniedText, faultText, invalidText, unreadableText } from '../replies/agent-text';
+import type { Notes } from '../replies/replies';
+import type { Noticing } from '../saving/noticing';
+import type { Saver } from '../saving/saver';
 import type { Authorship } from './authorship';
 import type { FactFinder } from './fact-finder';
 import type { Retries } from './retries';
@@ -42,6 +45,9 @@ interface IntakeParts extends Pick<Foundation, 'clock' | 'changes' | 'store' | '
   priorStore: PriorStore;
   authorship: Authorship;
   finder: FactFinder;
+  saver: Saver;
+  noticing: Noticing;
+  notes: Notes;
   retries: Retries;
   log: UnheldLog;
   clientCalls: ClientCalls;
@@ -60,7 +66,7 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     });
   }
 
-  /** A call that needs no facts is answered before this returns, with no wait for a lock or the disk. */
+  /** A call that needs no facts and no save is answered before this returns, with no wait for a lock or the disk. */
   receive(peer: Peer, message: CallMessage): void {
     const { submission, maxWaitMs } = message;
     const incoming: Incoming = { peer, submission, kind: 'call', maxWaitMs, message };
@@ -70,7 +76,9 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
     if (!call) return;
     try {
       this.parts.clientCalls.arrived(peer, message, call);
-      if (!this.parts.finder.isNeeded(call)) return this.#decide(incoming, call);
+      if (!this.parts.finder.isNeeded(call) && !this.parts.saver.isNeeded(call)) {
+        return this.#decide(incoming, call);
+      }
       this.#lookFirst(incoming, call).catch((error) => this.#fail(incoming, error));
     } catch (error) {
       this.#fail(incoming, error);
@@ -86,8 +94,13 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
 
   async #lookFirst(incoming: Incoming, call: Call): Promise<void> {
     this.#looking.add(incoming);
-    const known = await this.parts.finder.find(call, incoming.peer);
-    if (this.#looking.delete(incoming) && !incoming.peer.closed) this.#decide(incoming, known);
+    const { peer, message } = incoming;
+    const known = await this.parts.saver.prepare(
+      await this.parts.finder.find(call, peer),
+      peer,
+      message.clientAsks,
+    );
+    if (this.#looking.delete(incoming) && !peer.closed) this.#decide(incoming, known);
   }
 
   #decide(incoming: Incoming, call: Call): void {
@@ -125,6 +138,13 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
       this.parts.log.denied(call, verdict.rule, verdict.reason);
       return this.#tell(incoming, deniedText(verdict.rule, verdict.reason));
     }
+    if (call.saved?.rehearsed) {
+      this.#looking.add(incoming);
+      return void this.parts.saver
+        .complete(call, incoming.peer)
+        .then((saved) => this.#looking.delete(incoming) && this.#answer(incoming, saved, verdict))
+        .catch((error) => this.#fail(incoming, error));
+    }
     const { audit } = this.parts.store;
     const written = verdict.recorded ?? (audit.backlog > MAX_LOG_BACKLOG ? audit.flush() : undefined);
     if (written) {
@@ -137,9 +157,11 @@ export class Intake extends EventEmitter<{ held: [HeldRequest, CallMessage, Peer
 
   #run({ peer, submission, message }: Incoming, call: Call, { outcome, rule }: RunVerdict): void {
     const { clientRuns } = traitsOf(peer.caller);
-    this.parts.authorship.began(call, clientRuns ? (message.toolUseId ?? message.tool) : submission);
+    const id = clientRuns ? (message.toolUseId ?? message.tool) : submission;
+    this.parts.authorship.began(call, id);
+    if (!message.clientAsks) this.parts.noticing.began(call, id, outcome);
     // What a read returns may never be shown to the model, so a note waits for a tool's result.
-    const note = message.tool === RESOURCE_READ ? undefined : this.parts.askAgain.takeNote(peer.caller);
+    const note = message.tool === RESOURCE_READ ? undefined : this.parts.notes.takeNote(peer.caller);
     peer.send({ type: 'run', submission, granted: outcome === 'auto_approved', note });
     this.parts.clientCalls.letThrough(peer, this.parts.log.ran(peer, message, call, outcome, rule));
   }

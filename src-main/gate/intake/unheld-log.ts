@@ -26,6 +26,10 @@ export class UnheldLog {
   ran(peer: Peer, message: CallMessage, call: Call, outcome: Outcome, rule: string): AuditEntry {
     const entry = this.#append(call, outcome, rule);
     if (message.reason) entry.detail = { reason: message.reason };
+    if (call.saved) {
+      const { id, unsaved } = call.saved;
+      entry.detail = { ...entry.detail, save: id, unsaved: unsaved.count || undefined };
+    }
     // Its end is told by another process, if at all.
     if (traitsOf(peer.caller).clientRuns) return entry;
     const running = this.#running.get(peer);

@@ -1,3 +1,4 @@
+import type { Caller } from '../../contract/calls';
 import type { ReplyMessage } from '../../contract/gate-messages';
 import { type HeldRequest, isOpen } from '../../contract/requests';
 import { describeEdit } from '../../evidence/brief';
@@ -9,6 +10,12 @@ import { approvalNote, earlierResultNote, stateText } from './agent-text';
 const FRESH_RESULT_MS = 15_000;
 
 export type Reply = Omit<ReplyMessage, 'type' | 'submission'>;
+
+/** Keeps news for agents until their next reply. */
+export interface Notes {
+  /** What to add to a reply that is about to go to this caller. */
+  takeNote(caller: Caller): string | undefined;
+}
 
 export function joinNotes(...notes: (string | undefined)[]): string | undefined {
   return notes.filter(Boolean).join('\n') || undefined;

@@ -6,6 +6,7 @@ import { clientConfigs, credentialFiles, gitInternals, holdpointHome } from './g
 import { lossRules } from './losses';
 import type { BuiltInRule } from './rule';
 import { sqlWrites } from './sql-writes';
+import { unsavedLoss } from './unsaved-loss';
 
 const MAX_ITEMS = 100;
 
@@ -21,7 +22,7 @@ const bulkOperations: BuiltInRule = {
 };
 
 /** These are about shell commands, and an agent's own file tools. */
-export const commandRules: BuiltInRule[] = [...fileChangeRules, ...lossRules, ...actRules];
+export const commandRules: BuiltInRule[] = [...fileChangeRules, ...lossRules, unsavedLoss, ...actRules];
 
 export const builtInRules: BuiltInRule[] = [
   credentialFiles,

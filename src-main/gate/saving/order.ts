@@ -1,0 +1,145 @@
+// Says what is to be saved before a call.
+import { dirname } from 'node:path';
+import { traitsOf } from '../../contract/caller-traits';
+import type { Call } from '../../contract/calls';
+import type { FilesQuestion } from '../../contract/facts';
+import type { RemoteTip, SaveOrder } from '../../contract/saves';
+import {
+  type Effect,
+  isAct,
+  isChange,
+  isPathEffect,
+  type PathChange,
+  type PathTarget,
+} from '../../effects/effect';
+import { isCredentialFile } from '../../effects/paths/credentials';
+import { repositoryAround } from '../../effects/paths/repository';
+import { onlyReads, programOnlyReads } from '../../effects/read-only';
+import { type Reading, readingOf } from '../../effects/reading';
+import { isUnknown, type Step } from '../../effects/shell/step';
+import { filesQuestion } from '../../effects/stakes/files-question';
+import { quoted } from '../../evidence/blast/findings';
+import { withoutFileContent } from '../../store/logged-calls';
+import { startsOf } from '../../syntax/paths';
+import { wordSet } from '../../syntax/words';
+
+const MAX_NAMED = 2000;
+/** These change only the files that they name. */
+const CHANGES_ONLY_NAMED = wordSet('rm rmdir unlink touch mkdir truncate tee apply_patch');
+const OVERWRITE: PathChange = { kind: 'write', how: 'replace' };
+
+export type Scope = Pick<SaveOrder, 'roots' | 'named' | 'remotes' | 'dropsHistory'>;
+
+export interface Circumstances {
+  /** A person is asked about it, so any file that it hands to a program is worth saving. */
+  isHeld: boolean;
+  /** Whether the call's tool is known only to read. */
+  toolReads(): boolean;
+}
+
+function namesAllItChanges(step: Step): boolean {
+  const { name, command } = step;
+  const words = [
+    ...command.args,
+    ...command.redirects.flatMap(({ mode, target }) => (mode === 'text' ? [] : target)),
+  ];
+  const isPlain =
+    command.program.text === name && command.assignments.length === 0 && CHANGES_ONLY_NAMED.has(name);
+  return (
+    onlyReads(step) ||
+    ((isPlain || programOnlyReads(step)) &&
+      words.every(({ literal }) => literal) &&
+      !step.folders.includes(null))
+  );
+}
+
+/** Whether it may change files that it does not name. */
+function reachesFurther({ caller, tool }: Call, reading: Reading): boolean {
+  const { steps, doubts, cutShort, effects } = reading;
+  if (doubts.length > 0 || cutShort) return true;
+  // A Git tool may check out or reset.
+  if (steps.length === 0) {
+    return effects.some(isAct) || (traitsOf(caller).hasServer && /(^|_)git(_|$)/i.test(tool));
+  }
+  return steps.some((step) => step.host !== 'server' && !namesAllItChanges(step));
+}
+
+function questionsFor(change: PathChange, path: PathTarget): FilesQuestion[] {
+  if (path.host !== 'here' || (path.expands && isUnknown(path.text))) return [];
+  return startsOf(path.text, path.starts).flatMap((start) => filesQuestion(change, path, start) ?? []);
+}
+
+function namedBy(effect: Effect, { territory }: Reading, savesUses: boolean): FilesQuestion[] {
+  if (effect.kind === 'sql') return effect.file && savesUses ? questionsFor(OVERWRITE, effect.file) : [];
+  if (!isPathEffect(effect) || effect.kind === 'read') return [];
+  if (!isChange(effect)) {
+    return savesUses && !isCredentialFile(effect.path.text) ? questionsFor(OVERWRITE, effect.path) : [];
+  }
+  if (effect.kind === 'write' && effect.how === 'folder') return [];
+  if (effect.step && territory.landings(effect, effect.path).every(({ owner }) => owner === 'scratch')) {
+    return [];
+  }
+  const isWholeTree = effect.kind === 'write' && effect.how === 'attributes' && effect.recursive;
+  return questionsFor(isWholeTree ? { kind: 'delete', recursive: true } : effect, effect.path);
+}
+
+function rootsOf({ caller }: Call, { steps, territory }: Reading): string[] {
+  const isInProject = (text: string): boolean =>
+    territory
+      .landings(OVERWRITE, { text, starts: [null], expands: false, host: 'here' })
+      .some(({ owner }) => owner === 'project');
+  const { project, workFolders = [] } = caller;
+  // It may run in another worktree.
+  const folders = new Set(steps.flatMap(({ folders }) => folders.flatMap((folder) => folder ?? [])));
+  const others = [...folders].filter(
+    (folder) => !territory.fromProject(folder).startsWith('./') && isInProject(folder),
+  );
+  return [...(project ? [project] : []), ...workFolders, ...others];
+}
+
+/** Undefined if the call can change no file. It is on every call's path. */
+export function scopeOf(call: Call, { isHeld, toolReads }: Circumstances): Scope | undefined {
+  const reading = readingOf(call);
+  const { effects, steps, doubts, cutShort } = reading;
+  if (!traitsOf(call.caller).besideAgent) return undefined;
+  const isSure = doubts.length === 0 && !cutShort;
+  if (isSure && steps.every(onlyReads) && effects.every(({ kind, step }) => step || kind === 'read')) {
+    return undefined;
+  }
+  const isChanging = effects.some((effect) => isChange(effect) || isAct(effect));
+  if (!isChanging && traitsOf(call.caller).hasServer && toolReads()) return undefined;
+  const roots = reachesFurther(call, reading) ? rootsOf(call, reading) : [];
+  const named = effects.flatMap((effect) =>
+    namedBy(effect, reading, effect.step ? isHeld && !onlyReads(effect.step) : true),
+  );
+  const remotes: RemoteTip[] = [];
+  let dropsHistory = false;
+  for (const { question, loss } of reading.stakes) {
+    // What is known to go comes first, and is saved even from a folder of too many files.
+    for (const { path } of loss.copies.first) {
+      named.push({ kind: 'files', does: 'delete', path, glob: false, recursive: false, followsLink: false });
+    }
+    dropsHistory ||= loss.commits.count + loss.stashes.count > 0;
+    if (typeof question === 'string' || question.kind === 'files') continue;
+    const { folder } = question;
+    roots.push(repositoryAround(folder, (above) => above === dirname(above)) ?? folder);
+    for (const { remote, branch, tip } of loss.branches) {
+      if (tip) remotes.push({ folder, remote, branch, tip });
+    }
+  }
+  if (roots.length + named.length === 0) return undefined;
+  if (named.length > MAX_NAMED) roots.push(...rootsOf(call, reading));
+  return { roots: [...new Set(roots)], named: named.slice(0, MAX_NAMED), remotes, dropsHistory };
+}
+
+/** The call in a few words, with nothing secret in them. */
+export function inFewWords(call: Call): string {
+  const { mentions, effects } = readingOf(call);
+  const args = withoutFileContent(call);
+  const line = mentions.shell[0]?.source.reduce<unknown>(
+    (value, key) => (value as Record<string, unknown>)?.[key],
+    args,
+  );
+  if (typeof line === 'string') return quoted(line);
+  return quoted([call.tool, ...new Set(effects.filter(isPathEffect).map(({ path }) => path.text))].join(' '));
+}

@@ -1,0 +1,117 @@
+// Has the process beside the agent save what a call could destroy, before the call is released.
+import { traitsOf } from '../../contract/caller-traits';
+import type { Call } from '../../contract/calls';
+import type { HeldRequest } from '../../contract/requests';
+import type { SaveOrder } from '../../contract/saves';
+import { nothingSaved, type RequestSave } from '../../contract/saving';
+import { readingOf } from '../../effects/reading';
+import { unsavedOf } from '../../effects/stakes/unsaved';
+import type { Peer } from '../connections/peer';
+import type { Foundation } from '../foundation';
+import type { Judge } from '../judge/judge';
+import type { Ledger } from '../ledger/ledger';
+import { inFewWords, type Scope, scopeOf } from './order';
+import type { SaveLine } from './save-line';
+import type { Shortfalls } from './shortfalls';
+
+const MAX_ON_REQUEST = 20;
+
+/** What a card says of a call's save. Undefined if the call can change no file. */
+export function requestSaveOf(call: Call): RequestSave | undefined {
+  if (!call.saved) return undefined;
+  const { id, unsaved } = call.saved;
+  const { stakes, effects } = readingOf(call);
+  const isUnknown = stakes.some(({ loss }) => loss.unknown !== undefined);
+  // Code that cannot be read may reach whatever was left out.
+  const mayReachAll =
+    isUnknown ||
+    stakes.length === 0 ||
+    effects.some(({ kind, step }) => kind === 'run' && step.name !== 'git');
+  const lacking = [...new Set(stakes.flatMap((stake) => unsavedOf(stake, call.saved!)))];
+  const all = [...new Set([...lacking, ...(mayReachAll ? unsaved.first : [])])];
+  const unlisted = all.length > 0 ? unsaved.count - unsaved.first.length : 0;
+  return {
+    id,
+    covers: all.length > 0 ? 'part' : isUnknown ? 'unknown' : 'all',
+    unsaved: { first: all.slice(0, MAX_ON_REQUEST), count: all.length + unlisted },
+  };
+}
+
+export interface Release {
+  save?: RequestSave;
+  change?: string;
+}
+
+interface SaverParts extends Pick<Foundation, 'config' | 'changes'> {
+  judge: Judge;
+  saveLine: SaveLine;
+  ledger: Ledger;
+  shortfalls: Shortfalls;
+}
+
+export class Saver {
+  constructor(private readonly parts: SaverParts) {}
+
+  isNeeded(call: Call): boolean {
+    return this.#scopeOf(call, true) !== undefined;
+  }
+
+  /**
+   * The call with its save, so that rules can tell whether its loss is saved. For one that will be held this is only
+   * rehearsed, since files that a person has not agreed to touch are not copied either. It never rejects.
+   */
+  async prepare(call: Call, peer: Peer, clientAsks?: boolean): Promise<Call> {
+    if (!this.#scopeOf(call, true)) return call;
+    const { outcome } = this.parts.judge.review(call, {});
+    if (outcome === 'auto_denied') return call;
+    const isHeld = outcome === 'held';
+    // A yes at the client's own prompt starts the call with no further word.
+    return this.#save(call, peer, isHeld, isHeld && !clientAsks);
+  }
+
+  /** For a call whose save was only rehearsed, and that is let through after all. */
+  complete(call: Call, peer: Peer): Promise<Call> {
+    return this.#save(call, peer, false, false);
+  }
+
+  /** Saves for an approved call. `change` is set if that turns out worse than the reviewer was shown. */
+  async release(request: HeldRequest, peer: Peer): Promise<Release> {
+    const call = traitsOf(request.caller).besideAgent ? await this.parts.ledger.callOf(request) : undefined;
+    if (!call) return {};
+    const saved = await this.#save(call, peer, true, false);
+    const shown = request.save?.unsaved;
+    const lacking = saved.saved
+      ? readingOf(saved).stakes.flatMap((stake) => unsavedOf(stake, saved.saved!))
+      : [];
+    const isNews =
+      shown?.count === shown?.first.length &&
+      lacking.some(({ path }) => !shown?.first.some((known) => known.path === path));
+    const change = isNews ? 'What it would lose can no longer be saved as the request showed.' : undefined;
+    return { save: requestSaveOf(saved), change };
+  }
+
+  async #save(call: Call, peer: Peer, isHeld: boolean, rehearse: boolean): Promise<Call> {
+    const scope = this.#scopeOf(call, isHeld);
+    if (!scope) return Object.assign(call, { saved: undefined });
+    const { enabled, ...limits } = this.parts.config.current.saves;
+    const { project, client } = call.caller;
+    const order: SaveOrder = { ...scope, project, client, before: inFewWords(call), limits };
+    const outcome = enabled
+      ? await this.parts.saveLine.save(peer, order, rehearse)
+      : nothingSaved(order, 'off');
+    if (outcome.id) this.parts.changes.changed('saves');
+    if (!isHeld && !peer.closed) this.parts.shortfalls.note(project, outcome);
+    // A copy of the call would be read afresh.
+    return Object.assign(call, {
+      saved: { ...outcome, rehearsed: rehearse, isWhole: scope.roots.length > 0 },
+    });
+  }
+
+  #scopeOf(call: Call, isHeld: boolean): Scope | undefined {
+    const toolReads = (): boolean => {
+      const { tier } = this.parts.judge.policyFor(call.caller).subjectOf(call);
+      return tier ? tier === 'read' : call.definition?.annotations?.readOnlyHint === true;
+    };
+    return scopeOf(call, { isHeld, toolReads });
+  }
+}
