@@ -36,7 +36,13 @@ export class Courier {
     const call = await gate.ledger.callOf(request);
     if (!call) throw new Undeliverable('Its stored arguments cannot be read.');
     const link = requestLink(foundation, request.id);
-    const summary = outgoingSummary(await summarise({ ...foundation, gate }, request), call);
+    await gate.priorStore.countedOrLate(request.id);
+    const latest = gate.ledger.peek(request.id);
+    const { consequence } = latest?.hash === request.hash ? latest : request;
+    const summary = outgoingSummary(
+      await summarise({ ...foundation, gate }, { ...request, consequence }),
+      call,
+    );
     const asking = { id, request: summary, call, seat, link, now: foundation.clock.wall() };
     if (channel !== 'email') return this.#send(channel, requestMessage(asking), address);
 

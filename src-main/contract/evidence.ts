@@ -218,6 +218,20 @@ export interface CommandView {
   scripted: ScriptLine[];
 }
 
+/** What one UPDATE or DELETE matches. */
+export interface RowCountView {
+  verb: 'update' | 'delete';
+  table: string;
+  counts?: { matched: number; total: number };
+  sample?: { columns: string[]; rows: string[][] };
+  /** Why there are no counts. With neither, the read waits for a click. */
+  why?: string;
+  /** The read that counts them, if there can be one. */
+  read?: { tool: string; sql: string };
+}
+
+export type RowsView = RowCountView[];
+
 export interface Evidence {
   /** The version of the request that this is about. A decision made on it names this hash. */
   hash: string;
@@ -225,6 +239,7 @@ export interface Evidence {
   consequence?: string;
   command?: CommandView;
   loss?: LossView;
+  rows?: RowsView;
   description?: string;
   hints: Hint[];
   fields: Fields;

@@ -25,7 +25,13 @@ export class Waiting extends EventEmitter<{ change: [] }> {
     const pending = gate.ledger
       .live()
       .filter((request) => seatsAsked(config.current, request).includes(OWNER));
-    Promise.all(pending.map((request) => summarise(this.services, request))).then(
+    const summaries = pending.map(async (request) => {
+      const summary = await summarise(this.services, request);
+      // A count that comes in time starts a newer read.
+      await gate.priorStore.countedOrLate(request.id);
+      return summary;
+    });
+    Promise.all(summaries).then(
       (requests) => {
         if (read !== this.#reads) return;
         this.requests = requests;

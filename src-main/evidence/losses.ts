@@ -7,6 +7,8 @@ import { isAct } from '../effects/effect';
 import { readingOf } from '../effects/reading';
 import type { Stake } from '../effects/stakes/stake';
 import { quoted } from './blast/findings';
+import type { PriorRows } from './prior';
+import { rowsPhrase } from './rows/rows-view';
 import { capitalised, countOf, sampleOf } from './wording';
 
 /** What several stakes lose together. A file or a commit that two of them name counts once. */
@@ -118,9 +120,9 @@ export function lossPhrase(stakes: Stake[]): string | undefined {
 }
 
 /** The line that a request leads with, as in `Discards 120 uncommitted lines in 2 files`. */
-export function consequenceOf(call: Call): string | undefined {
+export function consequenceOf(call: Call, rows?: PriorRows): string | undefined {
   const { stakes } = readingOf(call);
-  const phrase = lossPhrase(stakes);
+  const phrase = [lossPhrase(stakes), rowsPhrase(rows)].filter(Boolean).join(', and ');
   if (!phrase) return undefined;
   // The line stands for every loss rule's reason, so it must not pass over a part that has no count.
   const pushes = stakes.filter((stake) => stake.effect.kind === 'git-remote' && !isLosing(stake));

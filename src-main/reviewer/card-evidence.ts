@@ -13,6 +13,7 @@ import { lossViewOf, withoutDiffs } from '../evidence/loss-view';
 import { consequenceOf } from '../evidence/losses';
 import { withPriorValues } from '../evidence/prior-values';
 import { quoteOf } from '../evidence/quote';
+import { isWhollyCounted, rowsViewOf } from '../evidence/rows/rows-view';
 import { schemaProblems } from '../evidence/schema-errors';
 import { valueChanges } from '../evidence/value-changes';
 import { valueView } from '../evidence/value-views';
@@ -76,14 +77,15 @@ async function evidenceOf(
   const loss = lossViewOf(call);
   // An edit must not be a way for another seat to read what the agent did not name.
   const showsContent = reviewer.seat === OWNER || version.hash === request.proposedHash;
-  // What a command or a change of files does is on the card, so the worst need not be assumed.
-  const isPlain = command !== undefined || loss !== undefined || files.length > 0;
+  // What a command or a change of files or rows does is on the card, so the worst need not be assumed.
+  const isPlain = (command ?? loss ?? prior.rows) !== undefined || files.length > 0;
   const hints = hintsOf(definition).filter(({ declared }) => declared || !isPlain);
   return {
     hash: version.hash,
-    consequence: consequenceOf(call) ?? changesPhrase(files),
+    consequence: consequenceOf(call, prior.rows) ?? changesPhrase(files),
     command,
     loss: loss && (showsContent ? loss : withoutDiffs(loss)),
+    rows: prior.rows && rowsViewOf(prior.rows, showsContent),
     description:
       typeof definition?.description === 'string' ? clip(definition.description.trim(), 2000) : undefined,
     hints: request.tool === RESOURCE_READ ? [] : hints,
@@ -91,7 +93,12 @@ async function evidenceOf(
     previous,
     prior: { files, preview },
     quote: request.reason && quoteOf(request.reason.text, args),
-    blast,
+    blast: isWhollyCounted(prior.rows)
+      ? {
+          ...blast,
+          measures: blast.measures.filter(({ kind, count }) => kind !== 'records' || count !== null),
+        }
+      : blast,
     edit: proposed && valueChanges(proposed.args, args),
   };
 }
@@ -150,7 +157,10 @@ function fitted(shown: Shown): string {
 }
 
 function sameFindings({ evidence: one }: Shown, { evidence: other }: Shown): boolean {
-  return isDeepStrictEqual([one.prior, one.blast, one.loss], [other.prior, other.blast, other.loss]);
+  return isDeepStrictEqual(
+    [one.prior, one.blast, one.loss, one.rows],
+    [other.prior, other.blast, other.loss, other.rows],
+  );
 }
 
 /** The evidence that this reviewer had before them, masked and bounded, to store with their decision. */

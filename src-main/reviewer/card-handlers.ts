@@ -86,6 +86,10 @@ export function cardHandlers(services: Services): Handlers<typeof cardOperations
       if (!sides) throw new Refusal('not_found', 'There is nothing to compare for that file.');
       return sides;
     },
+    async 'card.count'({ id, hash }, reviewer) {
+      await gate.drafts.countRows(await visibleRequest(services, id, reviewer), hash, reviewer.seat);
+      return {};
+    },
     async 'card.raw'({ id, indented }, reviewer) {
       const { text } = await sources.call(await visibleRequest(services, id, reviewer));
       const envelope = await store.requests.payload(id, 'envelope');

@@ -9,6 +9,7 @@ import { Consequence } from './consequence';
 import { FieldRows } from './field-rows';
 import { LossSection } from './loss';
 import { FileView, PreviewView } from './prior-state';
+import { RowCounts } from './row-counts';
 import { ValueSource } from './value-source';
 
 function Effects({ id, evidence }: { id: string; evidence: Evidence }): ReactNode {
@@ -50,6 +51,7 @@ export function EditReview({
           <Consequence evidence={draft.evidence} />
           <ScriptLines lines={draft.evidence.command?.scripted ?? []} />
           {draft.evidence.loss && <LossSection loss={draft.evidence.loss} />}
+          {draft.evidence.rows && <RowCounts rows={draft.evidence.rows} />}
           <Effects id={id} evidence={draft.evidence} />
           <Row wrap>
             <BlastSummary blast={draft.evidence.blast} />

@@ -7,6 +7,7 @@ import { PreviousCallDiff } from './changes';
 import { Command, commandRow, OtherArguments } from './command';
 import { losesAnything, LossSection } from './loss';
 import { Reason } from './reason';
+import { RowCounts } from './row-counts';
 
 const TOLD_BY_LOSS: HazardKind[] = ['recursive-delete', 'force-push', 'discard-work'];
 
@@ -18,7 +19,7 @@ export function EvidenceSections({
   evidence: Evidence;
   request?: HeldRequest;
 }): ReactNode {
-  const { command, loss, blast, quote, prior } = evidence;
+  const { hash, command, loss, rows, blast, quote, prior } = evidence;
   const hasPrior = prior !== 'loading' && (prior.files.length > 0 || prior.preview !== undefined);
   const row = hasPrior ? undefined : commandRow(evidence);
   const isListed = loss !== undefined && losesAnything(loss);
@@ -31,6 +32,12 @@ export function EvidenceSections({
         <Arguments evidence={evidence} caller={request?.caller} />
       )}
       {loss && <LossSection loss={loss} />}
+      {rows && (
+        <RowCounts
+          rows={rows}
+          pending={request?.state === 'pending' ? { id: request.id, hash } : undefined}
+        />
+      )}
       <Reason quote={quote} request={request} />
       {row && <OtherArguments evidence={evidence} row={row} />}
       {row && evidence.previous && <PreviousCallDiff previous={evidence.previous} sent={1} />}

@@ -56,7 +56,7 @@ export function Identity({ request, evidence, titleId }: Props): ReactNode {
   const { server, client, project, cwd, connection, kind } = request.caller;
   const { description, command, consequence } = evidence ?? {};
   // Under a loss, the hazards would only repeat it. They are beside the buttons.
-  const told = request.consequence ? [...EXPLAINED_BELOW, 'hazard'] : EXPLAINED_BELOW;
+  const told = evidence?.loss && request.consequence ? [...EXPLAINED_BELOW, 'hazard'] : EXPLAINED_BELOW;
   const cautions = request.cautions.filter(({ kind }) => !told.includes(kind));
   const asks = request.asks.filter((ask) => !evidence || !isToldByConsequence(ask, request));
   return (

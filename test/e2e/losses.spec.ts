@@ -1,9 +1,11 @@
 // No command here is run: each is only put to the hook.
 import { join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
+import { agent } from '../support/agents';
 import { desktop } from '../support/desktop';
 import { expect, test } from '../support/e2e';
 import { viaHook } from '../support/hooks';
+import { CLOSE_OPEN, heldCard, ordersOnSqlite } from '../support/orders';
 import { lines, repository } from '../support/repositories';
 
 const UNSAVED = { 'src/app.js': lines(10) + lines(100, 'new'), 'src/tax.js': lines(10) + lines(20, 'rate') };
@@ -66,4 +68,19 @@ test('a delete lists its only copies, and a force push whose commits it overwrit
   await expect(lost).toContainText(
     /1 commit on origin\/main.*as of the last fetch, .*(now|ago).*Change theirs.js.*Colleague/,
   );
+});
+
+test('one click counts the rows of an UPDATE, and shows some', async ({ scratch }) => {
+  const { server } = await ordersOnSqlite(scratch, ['execute_sql']);
+  const { page, card, ...app } = await start(scratch);
+  const client = await agent(scratch, server.command, { name: 'db' });
+  const { request } = await heldCard(app, client, 'execute_sql', { sql: CLOSE_OPEN });
+  await page.evaluate((id) => (location.hash = `#/requests/${id}`), request.id);
+  const rows = card.getByRole('region', { name: 'Rows' });
+  await expect(rows).toContainText(/Not counted yet.*SELECT count/);
+  await rows.getByRole('button', { name: 'Count the rows' }).click();
+  await expect(rows.getByRole('row')).toHaveCount(6);
+  await expect(card).toContainText('Updates 44,542 of 48,000 rows in orders');
+  await expect(page.locator('.inbox-row-lead')).toContainText('Updates 44,542 of 48,000 rows');
+  await expect(card).not.toContainText('Unknown number');
 });

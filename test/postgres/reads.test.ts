@@ -1,47 +1,13 @@
-// Needs PostgreSQL 15 or later: the one that `pg_config` names, or the programs in POSTGRES_BIN.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { parseSql } from '../../src-main/syntax/sql';
+import { psql, succeeds } from './cluster';
 
 const fixture = (name) => readFileSync(join(import.meta.dirname, name), 'utf8');
 const STATEMENTS = fixture('statements.sql').trim().split('\n').slice(1);
-const BIN = process.env.POSTGRES_BIN ?? execFileSync('pg_config', ['--bindir'], { encoding: 'utf8' }).trim();
-// PostgreSQL refuses to run as root.
-const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
-const folder = mkdtempSync(join(tmpdir(), 'holdpoint-postgres-'));
-const data = join(folder, 'data');
 
-const run = (program, ...args) =>
-  spawnSync(join(BIN, program), args, { ...USER, cwd: folder, env: {}, encoding: 'utf8' });
-const psql = (...commands) =>
-  run(
-    'psql',
-    '-XAt',
-    '-h',
-    folder,
-    '-U',
-    'postgres',
-    '-v',
-    'ON_ERROR_STOP=1',
-    ...commands.map((sql) => `-c${sql}`),
-  );
-const succeeds = ({ status, stderr }) => expect(status, stderr).toBe(0);
-
-beforeAll(() => {
-  if (USER.uid) chmodSync(folder, 0o777);
-  succeeds(run('initdb', '-D', data, '-U', 'postgres', '-E', 'UTF8', '--no-sync'));
-  const options = `-k ${folder} -c listen_addresses= -c unix_socket_permissions=0700`;
-  succeeds(run('pg_ctl', 'start', '-D', data, '-l', 'log', '-o', options));
-  succeeds(psql(fixture('schema.sql')));
-});
-
-afterAll(() => {
-  run('pg_ctl', 'stop', '-D', data, '-m', 'immediate');
-  rmSync(folder, { recursive: true });
-});
+beforeAll(() => succeeds(psql(fixture('schema.sql'))));
 
 test('whatever is called a read succeeds in a read-only transaction', () => {
   const outcomes = STATEMENTS.map((sql) => {

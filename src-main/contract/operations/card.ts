@@ -60,6 +60,8 @@ export const cardOperations = {
     before: string;
     after: string;
   }>(),
+  /** Sends the reads that count what its SQL matches, where the policy would hold them. They are logged. */
+  'card.count': operation(z.object({ id, hash: z.string() }), 'seat').gives<object>(),
   'card.raw': operation(z.object({ id, indented: z.boolean().default(false) }), 'seat').gives<RawRequest>(),
   /** Applies `edits` to `text`, or to the arguments, then checks and previews the outcome. The request stays as it is. */
   'card.draft': operation(

@@ -104,3 +104,8 @@ export class Peer {
 export function peerOn(peers: ReadonlySet<Peer>, connection: string): Peer | undefined {
   return [...peers].findLast((peer) => peer.caller.connection === connection);
 }
+
+/** A way to a caller's server: its own connection, or else the newest to the same target. */
+export function peerFor(peers: ReadonlySet<Peer>, { connection, target }: Caller): Peer | undefined {
+  return peerOn(peers, connection) ?? [...peers].findLast((other) => other.caller.target === target);
+}

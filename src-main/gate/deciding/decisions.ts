@@ -183,7 +183,7 @@ export class Decisions {
       patch: {
         hash,
         schemaErrors,
-        consequence: consequenceOf(edit.call),
+        consequence: consequenceOf(edit.call, edit.prior.rows),
         terms: { ...request.terms, preview },
         edit: act,
         approvals: [],

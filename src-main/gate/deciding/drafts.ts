@@ -8,7 +8,8 @@ import { readingOf } from '../../effects/reading';
 import { isOthersWork } from '../../effects/stakes/stake';
 import { blastRadius } from '../../evidence/blast-radius';
 import type { Prior, PriorFile } from '../../evidence/prior';
-import { type Peer, peerOn } from '../connections/peer';
+import { matchesMore } from '../../evidence/rows/rows-view';
+import { type Peer, peerFor } from '../connections/peer';
 import type { Foundation } from '../foundation';
 import { capturePrior, earlierReading, type FetchTool } from '../holding/capture-prior';
 import type { PriorStore } from '../holding/prior-store';
@@ -98,6 +99,12 @@ export class Drafts {
     return this.#examine(request, text, seat, this.shown(request.id, seat));
   }
 
+  /** A seat asks for the rows of the call as it stands to be counted. */
+  countRows(request: HeldRequest, hash: string, seat: string): Promise<void> {
+    const { priorStore, peers } = this.parts;
+    return priorStore.countRows(request, hash, seat, peerFor(peers, request.caller));
+  }
+
   /** Throws a `Refusal` if the edit may not run. Undefined if it changes nothing. */
   async #examine(
     request: HeldRequest,
@@ -105,10 +112,10 @@ export class Drafts {
     seat: string,
     shown?: ExaminedEdit,
   ): Promise<ExaminedEdit | undefined> {
-    const { ledger, judge, priorStore, finder, clock } = this.parts;
+    const { ledger, judge, priorStore, finder, peers, clock } = this.parts;
     const current = await ledger.callOf(request);
     if (!current) throw new Refusal('conflict', 'Its stored arguments were changed outside Holdpoint.');
-    const peer = this.#peerFor(request);
+    const peer = peerFor(peers, request.caller);
     const edit = await checkEdit(judge, current, text, request.editable, (call) => finder.find(call, peer));
     if (!edit) return undefined;
     const { call } = edit;
@@ -130,20 +137,14 @@ export class Drafts {
           earlierReading(before, file.path, index) ?? (seat === OWNER ? file : withoutText(file)),
       ),
       preview: samePreview ? before.preview : fresh.preview,
+      rows: await priorStore.rowCounter.count(request, call, peer),
     };
     const seen =
       !fresh.preview &&
       !touchesMore(current, before, call, prior) &&
+      !matchesMore(before.rows, prior.rows) &&
       !addsHazard(current, call) &&
       !losesSomethingElse(current, call);
     return { ...edit, hash, preview, prior, seen };
-  }
-
-  #peerFor({ caller }: HeldRequest): Peer | undefined {
-    const { peers } = this.parts;
-    return (
-      peerOn(peers, caller.connection) ??
-      [...peers].findLast((other) => other.caller.target === caller.target)
-    );
   }
 }

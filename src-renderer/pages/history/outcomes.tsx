@@ -23,6 +23,7 @@ const EVENT_NAMES: Record<string, string> = {
   'not.run': 'The client did not run it',
   quoted: 'Reason found in the transcript',
   previewed: 'Prior state fetched',
+  'rows.read': 'A read was sent to count or show its rows',
   restored: 'Found in a copy of the home, so its approvals were dropped',
   'chain.started': 'Log started',
   'chain.cut': 'Log found cut short',
