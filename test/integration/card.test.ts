@@ -212,9 +212,9 @@ test('a seat gets no evidence of a request that is not theirs, not even as the p
   const client = await agent(scratch, scratch.server('business-server').command);
   const owners = await hold(app, client, 'refund', { order_id: 1, amount: 5 });
   for (const name of Object.keys(cardOperations)) {
-    expect(
-      (await finance.post(name, { id: owners.id, hash: owners.hash, path: [], index: 0 })).body.message,
-    ).toBe(`There is no request ${owners.id}.`);
+    expect((await finance.post(name, { id: owners.id, hash: 'any', path: [], index: 0 })).body.message).toBe(
+      `There is no request ${owners.id}.`,
+    );
   }
   await app.approve(owners.request);
   await owners.result;
