@@ -173,3 +173,14 @@ export function restoredPhrase(files: number, branches: number): string {
     ...(branches > 0 ? [countOf(branches, 'branch', 'branches')] : []),
   ].join(' and ');
 }
+
+const MAX_IN_ROUTE = 50;
+
+/** The page that restores from a save. Missing files start out chosen there, and so do these changed ones. */
+export function restoreRoute(save: string, changed: 'all' | string[]): string {
+  const isAll = changed === 'all' || changed.length > MAX_IN_ROUTE;
+  const query = isAll
+    ? 'all'
+    : String(new URLSearchParams(changed.map((path): [string, string] => ['also', path])));
+  return `/saves/${encodeURIComponent(save)}${query && `?${query}`}`;
+}

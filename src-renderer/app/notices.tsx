@@ -29,7 +29,7 @@ function AlertTitle({ text }: { text: string }): ReactNode {
 
 function AlertNotice({ alert }: { alert: Alert }): ReactNode {
   const dismiss = useAction(() => call('alerts.dismiss', { key: alert.key }));
-  const here = useRoute((route) => route.path === alert.route);
+  const here = useRoute((route) => route.path === alert.route?.split('?')[0]);
   const actions = (
     <>
       {alert.route && !here && (

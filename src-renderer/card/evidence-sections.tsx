@@ -8,6 +8,7 @@ import { Command, commandRow, OtherArguments } from './command';
 import { losesAnything, LossSection } from './loss';
 import { Reason } from './reason';
 import { RowCounts } from './row-counts';
+import { SaveLine } from './save-line';
 
 const TOLD_BY_LOSS: HazardKind[] = ['recursive-delete', 'force-push', 'discard-work'];
 
@@ -24,6 +25,9 @@ export function EvidenceSections({
   const row = hasPrior ? undefined : commandRow(evidence);
   const isListed = loss !== undefined && losesAnything(loss);
   const hazards = blast.hazards.filter(({ kind }) => !isListed || !TOLD_BY_LOSS.includes(kind));
+  const saving = request && (
+    <SaveLine request={request} hasLoss={isListed || Boolean(loss?.unknown.length)} />
+  );
   return (
     <>
       {command && row ? (
@@ -31,7 +35,7 @@ export function EvidenceSections({
       ) : (
         <Arguments evidence={evidence} caller={request?.caller} />
       )}
-      {loss && <LossSection loss={loss} />}
+      {loss ? <LossSection loss={loss}>{saving}</LossSection> : saving}
       {rows && (
         <RowCounts
           rows={rows}

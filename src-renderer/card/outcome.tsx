@@ -6,6 +6,7 @@ import type { RequestState } from '@contract/requests';
 import { CircleStop, RotateCcw, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../api';
+import { RestoreLink } from './restore-link';
 import { ArmedButton, CopyButton, STATE_LOOKS, useAction, VisibleText } from '../kit';
 import { RequestLink } from './notices';
 
@@ -68,7 +69,7 @@ function Reissue({ request: { id, reissue } }: { request: RequestSummary }): Rea
 
 /** Where a request stands once it is out of this reviewer's hands. */
 export function Outcome({ card }: { card: Card }): ReactNode {
-  const { id, state } = card.request;
+  const { id, state, save } = card.request;
   const ranDespiteRejection = state === 'completed' && wasRejected(card.request);
   const { icon: Icon, tone } = STATE_LOOKS[ranDespiteRejection ? 'failed' : state];
   const withdraw = useAction(() => call('requests.withdraw', { id }));
@@ -79,6 +80,7 @@ export function Outcome({ card }: { card: Card }): ReactNode {
         <strong>{titleOf(card.request)}</strong>
         <VisibleText className="muted" text={detailOf(card)} />
       </p>
+      {save?.id && state !== 'dispatched' && <RestoreLink save={save.id} all />}
       {state === 'expired' && <Reissue request={card.request} />}
       {state === 'dispatched' && (
         <ArmedButton shown={`${id} running`} icon={CircleStop} busy={withdraw.busy} onClick={withdraw.run}>

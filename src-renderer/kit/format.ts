@@ -1,6 +1,6 @@
-import { countOf as plural, formatCount } from '@contract/counts';
+import { countOf as plural, formatBytes, formatCount } from '@contract/counts';
 
-export { formatCount, plural };
+export { formatBytes, formatCount, plural };
 
 const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
 
@@ -18,13 +18,6 @@ export function formatDuration(ms: number): string {
   if (days) return pair(plural(days, 'day'), hours % 24, 'h');
   if (hours) return pair(`${hours} h`, minutes % 60, 'min');
   return minutes ? pair(`${minutes} min`, seconds % 60, 's') : `${seconds} s`;
-}
-
-/** `812 B`, `4.2 kB`, `31 MB`. */
-export function formatBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
-  const size = bytes / 1000 ** power;
-  return `${size.toFixed(power > 0 && size < 10 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
 }
 
 /** The time of day, with the date unless it is today. */

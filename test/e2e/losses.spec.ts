@@ -59,7 +59,7 @@ test('a delete lists its only copies, and a force push whose commits it overwrit
   const { card, open, lost } = await start(scratch);
 
   await open('rm -rf data');
-  await expect(lost).toContainText(/12 only copies.*data\/11.csv.*ignored.*86 B/);
+  await expect(lost).toContainText(/12 only copies.*data\/11.csv.*ignored.*86 bytes/);
   await expect(card).not.toContainText('Unknown number');
   await lost.getByRole('button', { name: 'Show 6 more' }).click();
   await expect(lost.getByRole('listitem')).toHaveCount(12);

@@ -3,6 +3,7 @@ import type { Call, Outcome } from '../../contract/calls';
 import { countOf } from '../../contract/counts';
 import { noLoss } from '../../contract/facts';
 import { messageOf } from '../../contract/refusal';
+import { restoreRoute } from '../../contract/saves';
 import { vanishedAlertKey } from '../../contract/saving';
 import { readingOf } from '../../effects/reading';
 import { Aftermath } from '../../saves/aftermath';
@@ -117,11 +118,14 @@ export class Noticing {
       rule: null,
       detail: { save, count: gone.length, paths, call: words },
     });
+    const reverted = gone.filter(({ state }) => state === 'modified').map(({ path }) => path);
     changes.raise({
       key: vanishedAlertKey(save),
       title: `${countOf(gone.length, 'uncommitted file')} went with \`${words}\``,
-      body: `${gone.length === 1 ? 'It was' : 'They were'} saved first, and can be restored from ${save}.`,
-      route: `/saves/${save}`,
+      body: `${gone.length === 1 ? 'It was' : 'They were'} saved first.`,
+      route: restoreRoute(save, reverted),
+      action: 'Restore…',
+      quiet: true,
     });
   }
 }

@@ -3,6 +3,7 @@ import { Eraser, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { navigate, useOperation } from '../../api';
 import { ErrorBoundary } from '../../app/error-boundary';
+import { RestoreLink, UndoLink } from '../../card/restore-link';
 import { ShownEvidence } from '../../card/shown-evidence';
 import {
   Callout,
@@ -121,6 +122,16 @@ function Heading({ events }: { events: HistoryEvent[] }): ReactNode {
   );
 }
 
+/** Goes to the save that was made before a call, or to that of what a restore replaced. */
+function SaveLink({ events }: { events: HistoryEvent[] }): ReactNode {
+  const { kind, detail, request } = events[0]!;
+  if (kind === 'save.restored') {
+    return typeof detail.replaced === 'string' && <UndoLink save={detail.replaced} />;
+  }
+  const save = events.findLast((event) => event.detail.save)?.detail.save;
+  return typeof save === 'string' && <RestoreLink size="small" save={save} all={request !== null} />;
+}
+
 export function EntryDetail({ seq }: { seq: number }): ReactNode {
   const entry = useOperation('history.get', { seq }, { on: 'history', pauseMs: 1000 });
   const close = (): void => navigate(historyRoute({}));
@@ -131,6 +142,7 @@ export function EntryDetail({ seq }: { seq: number }): ReactNode {
       <header>
         {entry.data && <Heading events={entry.data.events} />}
         <div className="page-actions">
+          {entry.data && <SaveLink events={entry.data.events} />}
           {request && (
             <LinkButton size="small" href={`#/requests/${request}`}>
               Open card

@@ -2,7 +2,7 @@ import type { OutputOf } from '@contract/operations';
 import { type BranchPlan, branchKey, type FilePlan, type RestoreResult } from '@contract/saves';
 import { GitBranch } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { PathProblems, UnsavedFiles } from '../../app/path-problems';
+import { PathProblems, UnsavedFiles } from '../../card/path-problems';
 import {
   baseName,
   Callout,

@@ -1,18 +1,13 @@
 import { branchKey, restoredPhrase, type RestoreResult } from '@contract/saves';
-import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PathProblems } from '../../app/path-problems';
-import { restoreRoute } from '../../app/restore-link';
-import { Callout, CodeBlock, formatCount, LinkButton, Stack, VisibleText } from '../../kit';
+import { PathProblems } from '../../card/path-problems';
+import { UndoLink } from '../../card/restore-link';
+import { Callout, CodeBlock, formatCount, Stack, VisibleText } from '../../kit';
 
 /** What a restore did, and what is left for the person to do. */
 export function Restored({ result }: { result: RestoreResult }): ReactNode {
   const { files, branches, failed, replaced, to, project } = result;
-  const undo = replaced && (
-    <LinkButton size="small" icon={Undo2} href={restoreRoute(replaced, true)}>
-      Undo…
-    </LinkButton>
-  );
+  const undo = replaced && <UndoLink save={replaced} />;
   const title = `Restored ${restoredPhrase(files.length, branches.length)}${to ? ` into ${to}` : ''}`;
   return (
     <Stack role="status">

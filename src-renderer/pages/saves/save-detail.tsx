@@ -110,10 +110,10 @@ function RestoreBar({ plan, choice, to, onTo, onRestored }: BarProps): ReactNode
   );
 }
 
-export function SaveDetail({ id, withChanged }: { id: string; withChanged: boolean }): ReactNode {
+export function SaveDetail({ id, query }: { id: string; query: URLSearchParams }): ReactNode {
   const [to, setTo] = useState<string>();
   const [result, setResult] = useState<RestoreResult>();
-  const choice = useChoice(withChanged);
+  const choice = useChoice(query);
   const plan = useOperation('saves.plan', { id, to });
   const { reload } = plan;
   // The list holds still while it is read, but the person may have changed files in another window.

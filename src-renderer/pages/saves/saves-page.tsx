@@ -67,7 +67,7 @@ export function SavesPage(): ReactNode {
         </div>
         <div className="saves-pane">
           {selected ? (
-            <SaveDetail key={selected} id={selected} withChanged={query.has('all')} />
+            <SaveDetail key={selected} id={selected} query={query} />
           ) : (
             <EmptyState icon={ArchiveRestore} title="Choose a save">
               Each holds the work that Git did not have, as it was just before an agent’s call.

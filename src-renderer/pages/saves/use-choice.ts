@@ -15,17 +15,17 @@ const AT_FIRST = { marks: new Map<string, boolean>(), isLimited: false };
 
 const keyOf = (item: Item): string => ('path' in item ? item.path : branchKey(item));
 
-/** A changed file may hold newer work, so at first it is chosen only `withChanged`. */
-export function useChoice(withChanged: boolean): Choice {
+/** A changed file may hold newer work, so at first it is chosen only if the route says so. */
+export function useChoice(query: URLSearchParams): Choice {
   const [{ marks, isLimited }, setState] = useState(AT_FIRST);
   const marked = (items: Item[], chosen: boolean): [string, boolean][] =>
     items.map((item) => [keyOf(item), chosen]);
   return {
     has(item) {
+      const isNamed = query.has('all') || query.has('also', keyOf(item));
       const action = 'action' in item ? item.action : 'create';
       return (
-        action !== 'blocked' &&
-        (marks.get(keyOf(item)) ?? (!isLimited && (action === 'create' || withChanged)))
+        action !== 'blocked' && (marks.get(keyOf(item)) ?? (!isLimited && (action === 'create' || isNamed)))
       );
     },
     set: (items, chosen) => setState({ marks: new Map([...marks, ...marked(items, chosen)]), isLimited }),
