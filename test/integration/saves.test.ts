@@ -96,7 +96,11 @@ test('files that go with an unknown program are told once, but not those that we
   const [{ id }] = await listed(scratch);
   await eventually(async () => (await alertsOf(app)).length > 0);
   expect(await alertsOf(app)).toMatchObject([
-    { title: '3 uncommitted files went with `python tidy.py`', route: `/saves/${id}` },
+    {
+      title: '3 uncommitted files went with `python tidy.py`',
+      route: expect.stringMatching(`^/saves/${id}\\?also=.*app.js$`),
+      quiet: true,
+    },
   ]);
   await scratch.run(['restore', id, '--yes']);
   await eventually(async () => (await alertsOf(app)).length === 0);
