@@ -4,7 +4,6 @@ import { awaitEnding } from './clients/transcripts/watch';
 import { AcceptedConfig } from './config/accepted-config';
 import type { Foundation } from './gate/foundation';
 import { Gate } from './gate/gate';
-import { RowCounter } from './gate/holding/row-counter';
 import { migrateGrants } from './gate/judge/grant-migration';
 import { Judge } from './gate/judge/judge';
 import { listenForRelays } from './gate/connections/socket-server';
@@ -86,7 +85,6 @@ export async function startCore({ home, listen, desktop, clock = systemClock }: 
     await migrateGrants(foundation);
     const judge = keep(new Judge(foundation));
     const gate = keep(await Gate.open(foundation, judge));
-    gate.priorStore.rowCounter = new RowCounter(foundation, judge);
     readTranscripts(gate);
     approvers = keep(new Approvers(foundation, gate, sessions));
     const servers = keep(new Servers(foundation, gate));

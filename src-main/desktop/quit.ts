@@ -1,7 +1,7 @@
 import { app, dialog, powerMonitor } from 'electron';
 import { traitsOf } from '../contract/caller-traits';
 import { isOpen } from '../contract/requests';
-import { countOf } from '../evidence/wording';
+import { countOf } from '../contract/counts';
 import type { Services } from '../reviewer/services';
 import { answerTo } from './dialogs';
 import { forbidRelaunch } from './os/relaunch';

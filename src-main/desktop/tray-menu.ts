@@ -1,7 +1,7 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
 import { agentLabel, glanceAt } from '../cautions/glance';
 import type { RequestSummary } from '../contract/operations/requests';
-import { countOf } from '../evidence/wording';
+import { countOf } from '../contract/counts';
 import type { Actions } from './actions';
 import { requestRoute } from './launch';
 import { startsAtLogin } from './os/login-item';

@@ -7,7 +7,8 @@ import { noteArguments } from './blast/argument-reach';
 import { noteEffects } from './blast/effect-reach';
 import { Findings, quoted, type Sum, type Tally } from './blast/findings';
 import { isLosing, lossCounts } from './losses';
-import { countOf, sampleOf } from './wording';
+import { countOf } from '../contract/counts';
+import { sampleOf } from './wording';
 
 const NOUNS = {
   records: 'record',

@@ -4,7 +4,8 @@ import { isJsonObject, stringifyExact } from '../syntax/exact-json';
 import { valueChanges } from './value-changes';
 import { childOf, isContainer, keysOf } from './json-values';
 import { isSecretValue, MASK, maskText, nameOfChild } from './masks';
-import { clip, countOf } from './wording';
+import { countOf } from '../contract/counts';
+import { clip } from './wording';
 
 const BRIEF_CHARS = 160;
 const MIN_VALUE_CHARS = 24;

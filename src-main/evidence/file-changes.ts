@@ -7,7 +7,8 @@ import { type FileEdit, fileEditsOf, textAfter } from '../effects/arguments/file
 import { maskText } from './masks';
 import type { PriorFile } from './prior';
 import { secretSpans } from './secret-spans';
-import { clip, countOf } from './wording';
+import { countOf } from '../contract/counts';
+import { clip } from './wording';
 
 const MAX_CHANGED_LINES = 1000;
 const MAX_DIFFED_CHARS = 5_000_000;

@@ -9,7 +9,8 @@ import type { Stake } from '../effects/stakes/stake';
 import { quoted } from './blast/findings';
 import type { PriorRows } from './prior';
 import { rowsPhrase } from './rows/rows-view';
-import { capitalised, countOf, sampleOf } from './wording';
+import { countOf } from '../contract/counts';
+import { capitalised, sampleOf } from './wording';
 
 /** What several stakes lose together. A file or a commit that two of them name counts once. */
 export function totalOf(losses: Loss[]): Loss {

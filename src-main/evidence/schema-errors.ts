@@ -4,7 +4,8 @@ import type { Json, JsonObject, JsonPath } from '../contract/json';
 import { canonicalForm, isExactNumber } from '../syntax/exact-json';
 import { withinTime } from '../syntax/time-limit';
 import { childOf, isContainer, mapChildren, pathLabel, pointerSteps, valueAt } from './json-values';
-import { clip, countOf } from './wording';
+import { countOf } from '../contract/counts';
+import { clip } from './wording';
 
 const TIME_LIMIT_MS = 500;
 const MAX_ERRORS = 20;

@@ -1,5 +1,3 @@
-export { countOf } from '../contract/counts';
-
 /** At most `limit` characters and an ellipsis, never ending in half a character. */
 export function clip(text: string, limit: number): string {
   return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…` : text;

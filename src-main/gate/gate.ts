@@ -19,6 +19,7 @@ import { Deadlines } from './holding/deadlines';
 import { PriorStore } from './holding/prior-store';
 import { Prompts } from './holding/prompts';
 import { followTwins } from './holding/twins';
+import { RowCounter } from './holding/row-counter';
 import { Waiters } from './holding/waiters';
 import { callerFrom } from './identity';
 import { Authorship } from './intake/authorship';
@@ -85,7 +86,11 @@ export class Gate {
       takeNote: (caller) => joinNotes(askAgain.takeNote(caller), restores.takeNote(caller)),
     };
     const waiters = (this.waiters = new Waiters(foundation, ledger, notes));
-    const priorStore = (this.priorStore = new PriorStore(foundation, ledger));
+    const priorStore = (this.priorStore = new PriorStore(
+      foundation,
+      ledger,
+      new RowCounter(foundation, judge),
+    ));
     const prompts = (this.prompts = new Prompts(ledger, waiters));
 
     // Used at more than one step.

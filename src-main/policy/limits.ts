@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { countOf } from '../evidence/wording';
+import { countOf } from '../contract/counts';
 import { compile } from './conditions/expression';
 import { kindOf, Unsure } from './conditions/values';
 import type { Scope } from './conditions/variables';

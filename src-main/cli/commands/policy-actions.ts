@@ -5,7 +5,7 @@ import { checkConfig } from '../../config/check-config';
 import { readIfThere } from '../../config/config-file';
 import { plainText, readConfig } from '../../config/read-config';
 import type { Outcome } from '../../contract/calls';
-import { countOf } from '../../evidence/wording';
+import { countOf } from '../../contract/counts';
 import { explain, imaginedCall } from '../../gate/judge/explain';
 import { Policy, type Records } from '../../gate/judge/policy';
 import { replay } from '../../gate/judge/replay';

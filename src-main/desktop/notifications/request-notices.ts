@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { agentLabel, glanceAt } from '../../cautions/glance';
 import type { RequestSummary } from '../../contract/operations/requests';
-import { countOf } from '../../evidence/wording';
+import { countOf } from '../../contract/counts';
 import type { Actions } from '../actions';
 import { Arming } from '../arming';
 import { requestRoute } from '../launch';

@@ -6,7 +6,8 @@ import { quoted } from '../blast/findings';
 import { plainText } from '../json-values';
 import { maskJson, maskText } from '../masks';
 import type { PriorRows, RowCount } from '../prior';
-import { clip, countOf } from '../wording';
+import { countOf } from '../../contract/counts';
+import { clip } from '../wording';
 import { SAMPLE_ROWS } from './derived-reads';
 
 const MAX_COLUMNS = 20;

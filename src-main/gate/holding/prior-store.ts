@@ -16,14 +16,13 @@ const isEmpty = ({ files, preview, rows }: Prior): boolean => files.length === 0
 
 /** Stores what a held call is about to change. It is read after the card is raised, so it delays nothing. */
 export class PriorStore {
-  /** Set before any agent can connect. */
-  rowCounter!: RowCounter;
   readonly #capturing = new Map<string, Promise<void>>();
   readonly #counting = new Map<string, Promise<void>>();
 
   constructor(
     private readonly foundation: Pick<Foundation, 'changes' | 'store'>,
     private readonly ledger: Ledger,
+    readonly rowCounter: RowCounter,
   ) {}
 
   capture(request: HeldRequest, call: Call, peer: Peer): void {

@@ -1,7 +1,7 @@
 import { Mutex } from 'async-mutex';
 import type { ToolDefinition } from '../../contract/calls';
 import { Refusal } from '../../contract/refusal';
-import { countOf } from '../../evidence/wording';
+import { countOf } from '../../contract/counts';
 import { type Catalog, hashOf, type ToolChoice, withAccepted, withSeen } from '../../policy/catalog';
 import type { Foundation } from '../foundation';
 import { SavedMap } from './saved-map';

@@ -1,5 +1,5 @@
 import { itemCount } from '../../evidence/item-count';
-import { countOf } from '../../evidence/wording';
+import { countOf } from '../../contract/counts';
 import { actRules } from './acts';
 import { fileChangeRules } from './file-changes';
 import { clientConfigs, credentialFiles, gitInternals, holdpointHome } from './guarded-files';
