@@ -396,3 +396,20 @@ test.for([
 ])('only the host is taken from %s', ([address, host]) => {
   expect(databaseHost(address)).toBe(host);
 });
+
+test('a BOM and CRLF line ends change nothing', ({ project }) => {
+  const files = {
+    ...PRISMA,
+    'x.sh': 'if true; then\n\trm -rf data\nfi\n',
+    justfile: 'wipe:\n\trm -rf data\n',
+    '.env': 'DATABASE_URL=postgres://localhost/shop\n',
+    'config/database.yml': 'default: &default\n  adapter: sqlite3\ntest:\n  <<: *default\n',
+  };
+  for (const [name, text] of Object.entries(files))
+    project.write({ [name]: `\uFEFF${text.replaceAll('\n', '\r\n')}` });
+  project.check(
+    LOSES,
+    ['bash x.sh', 'just wipe'],
+    ['npx prisma migrate dev', 'RAILS_ENV=test rails db:prepare'],
+  );
+});
