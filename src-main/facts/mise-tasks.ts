@@ -4,6 +4,7 @@ import { join, relative, resolve, sep } from 'node:path';
 import type { MiseQuestion, MiseTask } from '../contract/facts';
 import { foldersAbove } from '../syntax/paths';
 import { shellWord } from '../syntax/shell-quoting';
+import { withoutSecrets } from './script-secrets';
 import { smallText } from './small-text';
 
 const CONFIGS = [
@@ -33,7 +34,10 @@ function tasksInConfig(path: string, root: string): MiseTask[] {
     const [folder = ''] = texts(task.dir);
     return {
       names: [name, ...texts(task.alias)],
-      run: [...texts(task.run), ...texts(task.file).map((file) => shellWord(resolve(root, file)))],
+      run: [
+        ...texts(task.run).map(withoutSecrets),
+        ...texts(task.file).map((file) => shellWord(resolve(root, file))),
+      ],
       depends: [...texts(task.depends), ...texts(task.depends_post), ...steps],
       root,
       folder:

@@ -7,6 +7,7 @@ import { expandGlob } from '../syntax/globs';
 import { manifestIn, packageIn } from '../syntax/package-json';
 import { foldersAbove } from '../syntax/paths';
 import { isShellScript } from '../syntax/shell-wrappers';
+import { withoutSecrets } from './script-secrets';
 import { smallText } from './small-text';
 
 const MAX_SCRIPT_BYTES = 128 * 1024;
@@ -19,11 +20,16 @@ export function scriptAt({ paths, shellOnly }: ScriptQuestion): Source | null {
   if (path === undefined) return null;
   if ([path, realpathSync(path)].some((name) => isCredentialFile(name) || SETTINGS.test(name))) return null;
   const text = smallText(path, MAX_SCRIPT_BYTES);
-  return text === undefined || (shellOnly && !isShellScript(text)) ? null : { path, text };
+  return text === undefined || (shellOnly && !isShellScript(text))
+    ? null
+    : { path, text: withoutSecrets(text) };
 }
 
 function packageAt(folder: string): Package[] {
-  return [packageIn(folder, smallText(join(folder, 'package.json')) ?? '') ?? []].flat();
+  const found = packageIn(folder, smallText(join(folder, 'package.json')) ?? '');
+  if (!found) return [];
+  const scripts = Object.entries(found.scripts).map(([name, line]) => [name, withoutSecrets(line)]);
+  return [{ ...found, scripts: Object.fromEntries(scripts) }];
 }
 
 function memberPatterns(folder: string): string[] {

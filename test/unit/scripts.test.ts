@@ -413,3 +413,21 @@ test('a BOM and CRLF line ends change nothing', ({ project }) => {
     ['npx prisma migrate dev', 'RAILS_ENV=test rails db:prepare'],
   );
 });
+
+test('the credentials in a script stay beside the agent', ({ project }) => {
+  const url = 'postgres://app:hunter2@db.example.com/shop';
+  project.write({
+    'setup.sh': `export API_TOKEN=hunter2\nexport PGPASSWORD="hunter2"\nexport DATABASE_URL=${url}\n`,
+    Makefile: 'include config.mk\nall:\n\ttsc\n',
+    'config.mk': `DB_PASSWORD = hunter2\nURL := ${url}\n`,
+    'package.json': scripts({ test: 'vitest', far: `DATABASE_URL=${url} prisma db push` }),
+    'mise.toml': `[tasks]\nshell = "psql ${url}"`,
+    'x.sh': 'KEY=data\nTOKEN_DIR=$KEY\nPASSWORD=$(rm -rf "$TOKEN_DIR")',
+    'y.sh': 'PASSWORD=\nrm -rf data',
+  });
+  for (const command of ['. ./setup.sh', 'make', 'npm test', 'mise run shell']) {
+    expect.soft(JSON.stringify(project.looked(command).facts), command).not.toContain('hunter2');
+  }
+  project.check('at db.example.com', ['. ./setup.sh; prisma db push', 'npm run far']);
+  project.check(LOSES, ['sh x.sh', 'sh y.sh']);
+});
