@@ -229,3 +229,8 @@ export function noLoss(): Loss {
   const none = (): Some<never> => ({ first: [], count: 0 });
   return { copies: { ...none(), bytes: 0 }, commits: none(), stashes: none(), branches: [] };
 }
+
+/** Whether an answer says what a call runs, and not what it would lose. */
+export function isCode(answer: Answer | null | undefined): boolean {
+  return !!answer && 'code' in answer;
+}

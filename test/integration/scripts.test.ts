@@ -35,3 +35,23 @@ test('a grant for a command in a script does not outlive a change to that comman
   repo.write({ 'tidy.sh': 'rm -rf data dist' });
   expect(await viaHook(scratch, app, 'npm run tidy')).toMatchObject({ state: 'pending' });
 });
+
+test.for([
+  { command: 'mise run tidy', change: { 'mise.toml': '[tasks]\ntidy = "npm publish' } },
+  { command: 'dbmate up', change: { '.env': 'DATABASE_URL=postgres://live.example.com/a' } },
+])(
+  'an approval of $command does not outlive a change to its settings',
+  async ({ command, change }, { scratch }) => {
+    const app = await serve(scratch);
+    const repo = repository(scratch).write({
+      ...FILES,
+      '.env': 'DATABASE_URL=postgres://test.example.com/a',
+    });
+    const hook = startHook(scratch, 'claude-code', command);
+    const [request] = await app.pending();
+    repo.write(change);
+    await app.approve(request);
+    await app.reaches(request, 'stale');
+    expect((await hook.answer).granted).toBe(false);
+  },
+);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../../contract/calls';
-import type { Facts, Loss } from '../../contract/facts';
+import { type Facts, isCode, type Loss } from '../../contract/facts';
 import type { HeldRequest } from '../../contract/requests';
 import { readingOf, withAnswers } from '../../effects/reading';
 import { totalOf } from '../../evidence/losses';
@@ -26,9 +26,10 @@ function hasGrown(before: Loss, now: Loss): boolean {
   return holdsMore || countsMore || ids(now).some((id) => !shown.has(id));
 }
 
+/** Code that could be read only then, or only now, counts as changed. */
 function runsOtherCode(before: Facts, now: Facts = {}): boolean {
   return Object.entries(now).some(
-    ([key, answer]) => answer && 'code' in answer && !isDeepStrictEqual(answer, before[key]),
+    ([key, answer]) => [answer, before[key]].some(isCode) && !isDeepStrictEqual(answer, before[key]),
   );
 }
 
