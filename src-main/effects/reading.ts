@@ -26,6 +26,12 @@ import { Sources } from './tasks/sources';
 
 const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
 
+/** The texts of a call that have been parsed. They are kept through its rounds of facts. */
+interface Parsed {
+  scripts?: Map<string, ShellScript>;
+  queries?: Map<string, SqlScript>;
+}
+
 /** The one reading of a call, whichever way it came. Nothing in it is parsed twice. */
 export class Reading {
   readonly mentions: Mentions;
@@ -36,14 +42,15 @@ export class Reading {
   readonly doubts: string[] = [];
   /** Set if it was too large to read to its end. */
   cutShort: string | undefined;
-  #scripts: Map<string, ShellScript> | undefined;
-  #queries: Map<string, SqlScript> | undefined;
   #places: Places | undefined;
   #territory: Territory | undefined;
   #stakes: Stake[] | undefined;
   readonly #inquiry: Inquiry;
 
-  constructor(private readonly call: Call) {
+  constructor(
+    private readonly call: Call,
+    readonly parsed: Parsed = {},
+  ) {
     this.#inquiry = new Inquiry(call.facts);
     this.mentions = this.#mentions();
     const { paths, sql } = this.mentions;
@@ -90,11 +97,11 @@ export class Reading {
   }
 
   shell(line: string): ShellScript {
-    return remembered((this.#scripts ??= new Map()), line, parseShell);
+    return remembered((this.parsed.scripts ??= new Map()), line, parseShell);
   }
 
   sql(text: string): SqlScript {
-    return remembered((this.#queries ??= new Map()), text, parseSql);
+    return remembered((this.parsed.queries ??= new Map()), text, parseSql);
   }
 
   #mentions(): Mentions {
@@ -156,16 +163,19 @@ export class Reading {
 }
 
 const readings = new WeakMap<Call, Reading>();
+const parsedBefore = new WeakMap<Call, Parsed | undefined>();
 
 /** A call is read once, by whoever needs it first. */
 export function readingOf(call: Call): Reading {
   let reading = readings.get(call);
-  if (!reading) readings.set(call, (reading = new Reading(call)));
+  if (!reading) readings.set(call, (reading = new Reading(call, parsedBefore.get(call))));
   return reading;
 }
 
-/** The call with more facts. It is a new one, and so is read afresh. */
+/** The call with more facts. It is a new one, and so is read afresh, but not parsed again. */
 export function withAnswers(call: Call, questions: Question[], answers: (Answer | null)[]): Call {
   const found = questions.map((question, at) => [JSON.stringify(question), answers[at] ?? null]);
-  return { ...call, facts: { ...call.facts, ...Object.fromEntries(found) } };
+  const next = { ...call, facts: { ...call.facts, ...Object.fromEntries(found) } };
+  parsedBefore.set(next, readings.get(call)?.parsed);
+  return next;
 }

@@ -4,7 +4,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { MIGRATION_TOOLS } from '../../src-main/effects/programs/migrations';
-import { readingOf } from '../../src-main/effects/reading';
+import { readingOf, withAnswers } from '../../src-main/effects/reading';
 import { lookedAtHere } from '../../src-main/facts/here';
 import { databaseHost } from '../../src-main/syntax/database-hosts';
 import { callOf, judging } from '../support/policy';
@@ -430,4 +430,11 @@ test('the credentials in a script stay beside the agent', ({ project }) => {
   }
   project.check('at db.example.com', ['. ./setup.sh; prisma db push', 'npm run far']);
   project.check(LOSES, ['sh x.sh', 'sh y.sh']);
+});
+
+test('a script is parsed once for all the rounds of facts', ({ project }) => {
+  project.write({ 'x.sh': 'rm -rf data' });
+  const call = project.looked('sh x.sh');
+  const { command } = readingOf(call).steps.at(-1);
+  expect(readingOf(withAnswers(call, [], [])).steps.at(-1).command).toBe(command);
 });
