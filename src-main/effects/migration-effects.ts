@@ -1,6 +1,8 @@
 // A migration matters if its database is not on this machine, or is not known to be.
+import { dirname } from 'node:path';
 import type { DatabaseTarget } from '../contract/facts';
 import { DATABASE_URL, databaseHost, isThisMachine, namesAHost } from '../syntax/database-hosts';
+import { absolutePath } from '../syntax/paths';
 import type { Act, ActEffect } from './effect';
 import { matcherFor } from './programs/entry';
 import { MIGRATION_TOOLS, type MigrationTool } from './programs/migrations';
@@ -13,6 +15,7 @@ const MIGRATES: Act = {
   says: 'migrates a database that is not known to be on this machine',
 };
 const URL_OPTIONS = '--url -url --database-url --db-url -database';
+const DRIVERS = /^(postgres|pgx|mysql|sqlite3?|mssql|redshift|tidb|clickhouse|turso)$/;
 const CONFIG_OPTIONS = '--schema --config --knexfile --dataSource';
 const NAMES_THE_ENVIRONMENT = /^(RAILS|RACK|NODE|APP|MIX)_ENV$/;
 
@@ -23,12 +26,26 @@ export function migrationToolOf(step: Step): MigrationTool | undefined {
   return found && !onlyRehearses(step.args) ? found.tool : undefined;
 }
 
-function targetsOf(step: Step, tool: MigrationTool, folder: string, inquiry: Inquiry): DatabaseTarget[] {
-  const { args, environment: { values = {}, files = [] } = {} } = step;
-  const addresses = [
-    ...optionValues(args, URL_OPTIONS),
+/** The addresses in the command's own words. Goose takes one after the name of its driver. */
+function addressesIn({ name, args }: Step, { short: options = {} }: MigrationTool): string[] {
+  const driver = name === 'goose' ? args.findIndex((arg) => DRIVERS.test(arg)) : -1;
+  return [
+    ...optionValues(args, [URL_OPTIONS, options.url ?? []].flat().join(' ')),
+    ...(options.variable ? optionValues(args, options.variable).map((variable) => `$${variable}`) : []),
+    ...(driver < 0 ? [] : args.slice(driver + 1, driver + 2).filter((arg) => /\W/.test(arg))),
     ...args.flatMap((arg) => arg.match(DATABASE_URL) ?? []),
   ];
+}
+
+function targetsOf(step: Step, tool: MigrationTool, start: string, inquiry: Inquiry): DatabaseTarget[] {
+  const {
+    args,
+    programs: [program = ''],
+    environment: { values = {}, files = [] } = {},
+  } = step;
+  // These find their settings beside themselves.
+  const folder = (/\/(manage\.py|artisan)$/.test(program) && absolutePath(dirname(program), start)) || start;
+  const addresses = addressesIn(step, tool);
   const [, passed] = /^\$\{?(\w+)\}?$/.exec(addresses[0] ?? '') ?? [];
   if (addresses.length > 0 && !passed) {
     return addresses.map((url) => ({ host: databaseHost(url), from: 'the command' }));
@@ -41,7 +58,7 @@ function targetsOf(step: Step, tool: MigrationTool, folder: string, inquiry: Inq
     ),
   ];
   const stage =
-    optionValues(args, '--env --environment')[0] ??
+    optionValues(args, ['--env --environment', tool.short?.stage ?? []].flat().join(' '))[0] ??
     set.findLast(([name]) => NAMES_THE_ENVIRONMENT.test(name))?.[1].at(-1) ??
     'development';
   const given = set
@@ -51,10 +68,12 @@ function targetsOf(step: Step, tool: MigrationTool, folder: string, inquiry: Inq
   const settings = [...optionValues(args, '--settings'), ...(values.DJANGO_SETTINGS_MODULE ?? [])];
   named.push(...settings.map((module) => `${module.replaceAll('.', '/')}.py`));
   if (files.includes(null) || stage.includes('$')) return [];
+  const short = stage === 'development' ? 'dev' : stage;
+  const configs = tool.configs?.map((path) => path.replace('ENV', () => short)) ?? [];
   const answer = inquiry.answerTo({
     kind: 'database',
     folder,
-    configs: passed ? [] : named.length > 0 ? named : (tool.configs ?? []),
+    configs: passed ? [] : named.length > 0 ? named : configs,
     section: tool.section === 'ENV' ? stage : tool.section,
     variables: passed ? [passed] : ['DATABASE_URL', ...(tool.variables ?? [])],
     variablesWin: tool.variablesWin === true,

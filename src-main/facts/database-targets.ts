@@ -10,6 +10,9 @@ const OTHER_SERVICE = /REDIS|MAIL|SMTP|CACHE|BROKER|SHADOW|ALLOWED|^(APP|BASE|AP
 const LITERAL_HOST =
   /\bhost(?:name)?["']?\s*[:=]>?\s*(?:["']([^"'$<{]*)["']|([\w.-]+)\s*$)|(?:\|\||\?\?|HOST["']\s*,|HOST["']\)\s*\{|HOST["'],\s*default=)\s*["']([\w.-]*)["']/gim;
 const USES_A_FILE = /sqlite|pglite/i;
+const USES_A_SERVICE = /d1-http|turso|aws-data-api/;
+const NAMES_A_DRIVER = /\badapter:|["']ENGINE["']/;
+const ENV_FILE = /(?<=["'`])[\w./-]*\.env\b[\w.-]*(?=["'`])/g;
 
 interface Settings {
   from: string;
@@ -56,7 +59,15 @@ export function databaseTargets(question: DatabaseQuestion): DatabaseTarget[] {
   const inherited = { from: 'the environment', settings: new Map(Object.entries(process.env)) };
   // A file that the call loads may or may not override the environment, so both count.
   const named = loaded.map(inFile);
-  const usual = question.envFiles.map((name) => inFile(join(folder, name)));
+  const sources = configs
+    .flatMap((pattern) => (pattern.includes('*') ? expandGlob(pattern, folder) : resolve(folder, pattern)))
+    .flatMap((path) => {
+      const text = smallText(path);
+      return text === undefined ? [] : { path, text };
+    });
+  // A config may load a file of its own choosing.
+  const chosen = sources.flatMap(({ text }) => relevantPart(text, undefined).match(ENV_FILE) ?? []);
+  const usual = [...new Set([...question.envFiles, ...chosen])].map((name) => inFile(resolve(folder, name)));
   const lookUp = (name: string): { from: string; value: string }[] => {
     const having = (places: Settings[]): { from: string; value: string }[] =>
       places.flatMap(({ from, settings }) =>
@@ -79,12 +90,7 @@ export function databaseTargets(question: DatabaseQuestion): DatabaseTarget[] {
           };
         });
 
-  const paths = configs.flatMap((pattern) =>
-    pattern.includes('*') ? expandGlob(pattern, folder) : resolve(folder, pattern),
-  );
-  const inConfigs = paths.flatMap((path): DatabaseTarget[] => {
-    const source = smallText(path);
-    if (source === undefined) return [];
+  const inConfigs = sources.flatMap(({ path, text: source }): DatabaseTarget[] => {
     const text = relevantPart(source, section);
     const from = path.replace(join(folder, '/'), '');
     const mentioned = [...new Set(text.match(ADDRESS_VARIABLE))].filter((name) => !OTHER_SERVICE.test(name));
@@ -100,9 +106,17 @@ export function databaseTargets(question: DatabaseQuestion): DatabaseTarget[] {
       ),
     ].map((host) => ({ host, from }));
     if (set.length + literal.length > 0) return [...set, ...literal];
-    // With an adapter and no host, a driver uses this machine's socket.
-    const isLocal = USES_A_FILE.test(text) || (/\badapter:/.test(text) && !/\b(host|url):/.test(text));
-    return isLocal ? [{ host: THIS_MACHINE, from }] : [];
+    if (USES_A_SERVICE.test(text)) return [{ host: null, from }];
+    // With a driver and no host, it uses this machine's socket.
+    if (USES_A_FILE.test(text) || (NAMES_A_DRIVER.test(text) && !/\b(host|url)["']?:/i.test(text))) {
+      return [{ host: THIS_MACHINE, from }];
+    }
+    // The usual variable says nothing of a database that is named by another.
+    return mentioned.length > 0 &&
+      !question.variablesWin &&
+      !mentioned.some((name) => variables.includes(name))
+      ? [{ host: null, from }]
+      : [];
   });
   const targets = [
     ...inConfigs,

@@ -438,3 +438,45 @@ test('a script is parsed once for all the rounds of facts', ({ project }) => {
   const { command } = readingOf(call).steps.at(-1);
   expect(readingOf(withAnswers(call, [], [])).steps.at(-1).command).toBe(command);
 });
+
+test('a local DATABASE_URL does not vouch for a migration that is sent elsewhere', ({ project }) => {
+  project.write({
+    ...PRISMA,
+    '.env': `DATABASE_URL=postgres://localhost/shop\nLIVE=${FAR}`,
+    '.env.live': `DATABASE_URL=${FAR}`,
+    'live.config.ts': "config({ path: '.env.live' }); export default { url: process.env.DATABASE_URL };",
+    'other.config.ts': 'export default { url: process.env.LIVE_DB_URL };',
+    'd1.config.ts': "export default { dialect: 'sqlite', driver: 'd1-http' };",
+    'config/database.yml': 'development:\n  adapter: sqlite3\nlive:\n  host: db.example.com\n',
+    'config/dev.exs': 'hostname: "localhost"',
+    'config/prod.exs': 'hostname: "db.example.com"',
+    'api/shop/settings.py': "DATABASES = {\n 'default': {'HOST': 'db.example.com'}\n}",
+  });
+  project.check(
+    'at db.example.com',
+    [
+      'dotenv -c live -- prisma migrate deploy',
+      'dbmate -e LIVE up',
+      'dbmate -u "$LIVE" up',
+      'goose postgres "$LIVE" up',
+      'goose postgres "host=db.example.com user=app" up',
+      'rails db:migrate -e live',
+      'MIX_ENV=prod mix ecto.migrate',
+      'drizzle-kit push --config live.config.ts',
+      'python api/manage.py migrate',
+    ],
+    ['dbmate up', 'goose postgres "$DATABASE_URL" up', 'mix ecto.migrate', 'dotenv -c -- prisma db push'],
+  );
+  project.check('not known', [
+    'vercel env run -- prisma db push',
+    'drizzle-kit push --config other.config.ts',
+    'drizzle-kit push --config d1.config.ts',
+  ]);
+});
+
+test('a local migration passes with no DATABASE_URL', ({ project }) => {
+  project.write({
+    'api/shop/settings.py': "DATABASES = {\n 'default': {'ENGINE': 'django.db.backends.postgresql'}\n}",
+  });
+  project.check('', [], ['python api/manage.py migrate', 'goose sqlite3 ./a.db up']);
+});

@@ -5,7 +5,7 @@ export interface MigrationTool extends Pick<
   Entry,
   'programs' | 'commands' | 'unless' | 'matches' | 'ignores'
 > {
-  /** Its own files of settings. `*` stands for any name. */
+  /** Its own files of settings. `*` stands for any name, and `ENV` for the environment's. */
   configs?: string[];
   /** The key under which they name the database. `ENV` is the name of the environment, such as `development`. */
   section?: string;
@@ -13,6 +13,8 @@ export interface MigrationTool extends Pick<
   variables?: string[];
   /** Those count even where its config names a database. */
   variablesWin?: boolean;
+  /** Its own short options for an address, the environment's name, and the variable that holds an address. */
+  short?: { url?: string; stage?: string; variable?: string };
 }
 
 const script = (name: string): string[] =>
@@ -63,6 +65,7 @@ export const MIGRATION_TOOLS: MigrationTool[] = [
     configs: ['config/database.yml'],
     section: 'ENV',
     variablesWin: true,
+    short: { stage: '-e' },
     matches: ['bundle exec rails db:migrate'],
     ignores: ['bin/rails db:migrate:status'],
   },
@@ -102,7 +105,7 @@ export const MIGRATION_TOOLS: MigrationTool[] = [
   {
     programs: 'mix',
     commands: ['ecto.{migrate,rollback}'],
-    configs: ['config/dev.exs'],
+    configs: ['config/ENV.exs'],
     variablesWin: true,
     matches: ['mix ecto.migrate'],
     ignores: ['mix ecto.migrations'],
@@ -118,15 +121,23 @@ export const MIGRATION_TOOLS: MigrationTool[] = [
   },
   {
     programs: 'diesel sqlx atlas',
+    short: { url: '-u -D' },
     commands: ['{migration,migrate} {run,revert,redo,apply}', 'schema apply'],
     matches: ['sqlx migrate run', 'atlas schema apply'],
     ignores: ['diesel migration list'],
   },
   {
-    programs: 'dbmate goose migrate node-pg-migrate',
+    programs: 'dbmate',
+    commands: ['... {up,down,migrate,rollback}'],
+    short: { url: '-u', variable: '-e --env' },
+    matches: ['dbmate up'],
+    ignores: ['dbmate status'],
+  },
+  {
+    programs: 'goose migrate node-pg-migrate',
     commands: ['... {up,down,migrate,rollback,redo}'],
     variables: ['GOOSE_DBSTRING'],
-    matches: ['dbmate up', 'migrate -path db up'],
+    matches: ['goose up', 'migrate -path db up'],
     ignores: ['goose status'],
   },
 ];

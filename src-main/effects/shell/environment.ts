@@ -6,7 +6,7 @@ import type { Environment, Step } from './step';
 import type { Variables } from './variables';
 
 /** These fill the environment from a service. */
-const FETCHES_SETTINGS = /^(doppler|op|railway|aws-vault|infisical|heroku)$/;
+const FETCHES_SETTINGS = /^(doppler|op|railway|aws-vault|infisical|heroku|vercel)$/;
 
 export function environmentOf(command: ShellCommand, variables: Variables, outer?: Environment): Environment {
   const own = command.assignments.map((word) => {
@@ -28,6 +28,12 @@ export function environmentAfter({ name, args, folders, environment }: Step): En
     return variable ? [[variable, [value!]]] : [];
   });
   const named = optionValues(args, /^(dotenvx?|env-cmd)$/.test(name) ? '-e -f --env-file' : '--env-file');
+  // `dotenv -c NAME` loads the files of that environment.
+  named.push(
+    ...(name === 'dotenv' ? optionValues(args, '-c') : [])
+      .filter((stage) => stage !== '--')
+      .map((stage) => `.env.${stage}`),
+  );
   const loaded = named.flatMap((path) => folders.map((folder) => absolutePath(path, folder) ?? null));
   return {
     values: { ...values, ...Object.fromEntries(set) },

@@ -16,7 +16,7 @@ export interface Launch {
 
 /** Each runner, with the subcommands that it needs to run a program. */
 const RUNNERS: [programs: RegExp, subcommand?: RegExp, ownCommand?: RegExp][] = [
-  [/^(npx|pnpx|bunx|uvx|cross-env|dotenv|env-cmd|shx|node|python[\d.]*|py|php|ruby)$/],
+  [/^(corepack|npx|pnpx|bunx|uvx|cross-env|dotenv|env-cmd|shx|node|python[\d.]*|py|php|ruby)$/],
   [/^(npm|pnpm|yarn|bun)$/, /^(exec|dlx|x)$/],
   [/^(uv|poetry|pipenv|pipx|pdm|hatch|conda|doppler|op|railway|dotenvx|infisical)$/, /^run$/],
   [/^(bundle|mise|direnv|aws-vault)$/, /^exec$/],
@@ -35,6 +35,7 @@ const CONTAINER_OPTIONS =
 const SHELLS_OUT = /\b(?:system|execSync|popen|subprocess\.\w+)\(\s*(['"])(.{1,500}?)\1/g;
 
 function byRunner({ name, args }: Step): string[] {
+  if (/^(dotenv|vercel)$/.test(name) && args.includes('--')) return args.slice(args.indexOf('--') + 1);
   const words = fromFirstOperand(args, RUNNER_OPTIONS);
   const runner = RUNNERS.find(
     ([programs, verb]) => programs.test(name) && (!verb || verb.test(words[0] ?? '')),
