@@ -146,6 +146,12 @@ export interface ScriptQuestion {
   shellOnly: boolean;
 }
 
+/** The files that a pattern such as `mk/*.mk` names. */
+export interface GlobQuestion {
+  kind: 'glob';
+  pattern: string;
+}
+
 export interface Source {
   path: string;
   text: string;
@@ -205,6 +211,7 @@ export interface DatabaseTarget {
 /** An approval does not outlive a change to any answer's `code`. */
 interface Kinds {
   script: [ScriptQuestion, { code: Source | null }];
+  glob: [GlobQuestion, { code: string[] }];
   packages: [PackagesQuestion, { code: Package[] }];
   mise: [MiseQuestion, { code: MiseTask[] }];
   database: [DatabaseQuestion, { code: DatabaseTarget[] }];

@@ -1,6 +1,7 @@
 // Answers the gate's questions. This runs beside the agent, in the hook or in `wrap`, and is loaded only then.
 import { type Answer, type Loss, type LossQuestion, noLoss, type Question } from '../contract/facts';
 import { messageOf } from '../contract/refusal';
+import { expandGlob } from '../syntax/globs';
 import { databaseTargets } from './database-targets';
 import { lookAtFiles } from './file-loss';
 import { lookAtBranches, lookAtClean, lookAtDiscard, lookAtStashes } from './git-loss';
@@ -47,6 +48,8 @@ function answerTo(question: Question): Answer | null {
         return versionOf(question);
       case 'script':
         return { code: scriptAt(question) };
+      case 'glob':
+        return { code: expandGlob(question.pattern, null) };
       case 'packages':
         return { code: packagesAt(question) };
       case 'mise':

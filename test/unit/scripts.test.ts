@@ -480,3 +480,37 @@ test('a local migration passes with no DATABASE_URL', ({ project }) => {
   });
   project.check('', [], ['python api/manage.py migrate', 'goose sqlite3 ./a.db up']);
 });
+
+test.for([
+  ['.RECIPEPREFIX = >\nall:\n> rm -rf data', 'make'],
+  ['D = data\nall: D += dist\nall:\n\trm -rf $(D)', 'make'],
+  ['D = data\nall: D ?= dist\nall:\n\trm -rf $(D)', 'make'],
+  [
+    'define T\n$(1)-wipe:\n\trm -rf $(1)\nendef\n$(foreach d,dist data,$(eval $(call T,$(d))))',
+    'make data-wipe',
+  ],
+  ['all:\n\t$(eval D := data)\n\trm -rf $(D)', 'make'],
+  ['override D = data\nall:\n\trm -rf $(D)', 'make D=dist'],
+  ['D = dist\nall:\n\trm -rf $(D)', 'D=data make -e'],
+  ['D = dist\nall:\n\t$(MAKE) next\nnext:\n\trm -rf $(D)', 'make D:=data'],
+  ['all:\n\t$(Q)rm -rf $(if $(FULL),dist,$(word 2,dist data))', 'make'],
+  ['ifeq ($(shell echo a),a)\nD = data\nelse\nD = dist\nendif\nall:\n\trm -rf $(D)', 'make'],
+  ['.DEFAULT:\n\trm -rf data', 'make other'],
+  ['./wipe-data: wipe-%:\n\trm -rf $*', 'make wipe-data'],
+  ['%-x:\n\ttrue\nw%-x:\n\trm -rf data', 'make wa-x'],
+  ['include $(wildcard mk/*.mk)', 'make wipe'],
+  ['all:\n\trm -rf data', 'make -kj $(echo 2) -Otarget -l 9.5 -sC .'],
+])('make is read as GNU make reads it: %j', ([text, command], { project }) => {
+  project.write({ Makefile: `${text}\n`, 'mk/a.mk': 'wipe:\n\trm -rf data\n' });
+  project.check(LOSES, [command]);
+});
+
+test('an ordinary Makefile passes', ({ project }) => {
+  project.write({
+    '.env': 'KEY=1',
+    '.env.example': 'KEY=',
+    Makefile:
+      'export\nOUT = dist\nall: .env\n\trm -rf $$OUT $(or $(TO),dist)\n.env:\n\tcp .env.example .env\n',
+  });
+  project.check('', [], ['make']);
+});

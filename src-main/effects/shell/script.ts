@@ -150,6 +150,7 @@ export class Script {
         folders: folder === undefined ? step.folders : [folder],
         via: [...(step.via ?? []), ...code.via],
         environment: given,
+        missing: [...(outer.setting.missing ?? []), ...(code.missing ?? [])],
       },
       shell,
       depth: 0,

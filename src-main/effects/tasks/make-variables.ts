@@ -7,6 +7,8 @@ const MAX_CHARS = 20_000;
 const UNKNOWN = '${?}';
 
 export const wordsOf = (text: string): string[] => text.match(/(?:\$\([^)]*\)|\S)+/g) ?? [];
+/** For a test, a variable that nothing sets is taken to be empty. */
+export const withoutUnset = (text: string): string => text.replace(/\$\{\w+\}/g, '').trim();
 export const isKnown = (text: string): boolean => !/[$`]/.test(text);
 
 /** What `%` stands for, if the word matches. */
@@ -57,12 +59,11 @@ const FUNCTIONS: Record<string, (first: string, second: string, third: string) =
   basename: (text) => each(text, (word) => word.replace(/\.[^./]*$/, '')),
   firstword: (text) => wordsOf(text)[0] ?? '',
   lastword: (text) => wordsOf(text).at(-1) ?? '',
-  if: (test, yes, no) => (test.trim() === '' ? no : yes),
-  or: (...values) => values.find((value) => value.trim() !== '') ?? '',
+  word: (place, text) => (isKnown(place + text) ? (wordsOf(text)[Number(place) - 1] ?? '') : UNKNOWN),
+  or: (...values) => values.find((value) => withoutUnset(value) !== '') ?? values[0],
   info: () => '',
   warning: () => '',
   error: () => '',
-  eval: () => '',
 };
 
 export class MakeVariables {
@@ -71,7 +72,11 @@ export class MakeVariables {
   readonly #fixed = new Set<string>();
   #expansions = 0;
 
-  constructor(private readonly folder: string) {}
+  /** `evaluate` reads the text of an `$(eval …)`. */
+  constructor(
+    private readonly folder: string,
+    private readonly evaluate: (text: string) => void,
+  ) {}
 
   has(name: string): boolean {
     return this.#values.has(name);
@@ -83,8 +88,8 @@ export class MakeVariables {
     if (isFixed) this.#fixed.add(name);
   }
 
-  assign(name: string, operator: string, value: string): void {
-    if (this.#fixed.has(name) || (operator === '?=' && this.has(name))) return;
+  assign(name: string, operator: string, value: string, overrides = false): void {
+    if ((this.#fixed.has(name) && !overrides) || (operator === '?=' && this.has(name))) return;
     if (operator === '!=') this.give(name, `$(${this.expand(value)})`);
     else if (operator.startsWith(':')) this.give(name, this.expand(value));
     else {
@@ -117,7 +122,12 @@ export class MakeVariables {
     const expand = (text = '', more = {}): string => this.expand(text, { ...local, ...more }, depth);
     const [, called, rest = ''] = /^([a-z-]+)\s+(.*)$/s.exec(inner) ?? [];
     if (called) {
-      const [first, second, ...more] = called === 'shell' ? [rest] : splitOutside(rest, ',');
+      const [first, second, ...more] = /^(shell|eval)$/.test(called) ? [rest] : splitOutside(rest, ',');
+      if (called === 'eval') {
+        this.evaluate(expand(first));
+        return '';
+      }
+      if (called === 'if') return expand(withoutUnset(expand(first)) === '' ? more.join(',') : second);
       if (called === 'foreach') {
         return each(expand(second), (word) => expand(more.join(','), { [first!.trim()]: word }));
       }

@@ -16,8 +16,10 @@ export interface Code {
   folder?: string;
   args?: string[];
   environment?: Record<string, string[]>;
-  /** The files of settings that it is given. */
-  settings?: string[];
+  /** The files of settings that it is given. Null stands for settings that cannot be read. */
+  settings?: (string | null)[];
+  /** It runs only if these files do not exist. */
+  missing?: string[];
   /** The file that it is in. `path` is its `$0`. */
   file?: { label: string; line: number; path?: string };
   /** It runs in the shell of the command. */
@@ -71,6 +73,12 @@ export class Sources {
       ? this.inquiry.answerTo({ kind: 'script', paths, shellOnly })?.code
       : undefined;
     return written ? { path: path!, text: `${found?.text ?? ''}${written.text}` } : (found ?? undefined);
+  }
+
+  /** The files that a path with wildcards names. */
+  matching(pattern: string): string[] {
+    if (!pattern.includes('*')) return [pattern];
+    return (this.#mayAsk([pattern]) && this.inquiry.answerTo({ kind: 'glob', pattern })?.code) || [];
   }
 
   /** The package that a folder is in. With `workspace`, the root of its workspace and then each member. */
