@@ -405,8 +405,9 @@ test('a BOM and CRLF line ends change nothing', ({ project }) => {
     '.env': 'DATABASE_URL=postgres://localhost/shop\n',
     'config/database.yml': 'default: &default\n  adapter: sqlite3\ntest:\n  <<: *default\n',
   };
-  for (const [name, text] of Object.entries(files))
+  for (const [name, text] of Object.entries(files)) {
     project.write({ [name]: `\uFEFF${text.replaceAll('\n', '\r\n')}` });
+  }
   project.check(
     LOSES,
     ['bash x.sh', 'just wipe'],
@@ -513,4 +514,31 @@ test('an ordinary Makefile passes', ({ project }) => {
       'export\nOUT = dist\nall: .env\n\trm -rf $$OUT $(or $(TO),dist)\n.env:\n\tcp .env.example .env\n',
   });
   project.check('', [], ['make']);
+});
+
+test.for([
+  ['d := "dist"\na:\n  rm -rf {{d}}', 'just --set d data a'],
+  ['mod db\nb:\n  true', 'just db wipe'],
+  ['mod db\nb:\n  true', 'just b db::wipe'],
+  ["mod store 'db/justfile'\na: store::wipe", 'just a'],
+  ['a:\n  true', 'just db/wipe'],
+  ['a:\n  rm -rf data', 'cd db && just a'],
+  ['[unix]\na:\n  rm -rf data\n[windows]\na:\n  true', 'just'],
+  ["[doc('not on windows')]\na:\n  rm -rf data", 'just'],
+  ['alias w := a # short\na x = "data":\n  rm -rf {{quote(join(justfile_directory(), x))}}', 'just w'],
+  ["x := '''\nb:\n'''\na:\n  rm -rf data", 'just'],
+  ['set export\nd := "data"\na:\n  rm -rf $d', 'just'],
+  ["[script('bash')]\na:\n  cd src\n  rm -rf ../data", 'just'],
+])('a justfile is read as just reads it: %j', ([text, command], { project }) => {
+  project.write({ justfile: `${text}\n`, 'db/justfile': 'set fallback\nwipe:\n  rm -rf ../data\n' });
+  project.check(LOSES, [command]);
+});
+
+test('a migration uses the settings that just loads', ({ project }) => {
+  project.write({
+    justfile: 'set dotenv-filename := ".env.live"\nup:\n  dbmate up\n',
+    '.env': 'DATABASE_URL=postgres://localhost/shop',
+    '.env.live': `DATABASE_URL=${FAR}`,
+  });
+  project.check('at db.example.com', ['just up']);
 });

@@ -58,11 +58,12 @@ export class Makefile {
   ) {
     this.variables = new MakeVariables(folder, (text) => {
       const { path, line } = this.#at;
-      if (this.#evaluations++ < MAX_EVALUATIONS)
+      if (this.#evaluations++ < MAX_EVALUATIONS) {
         this.#readLines(
           path,
           logicalLines(text).map((one) => ({ ...one, line })),
         );
+      }
     });
   }
 
