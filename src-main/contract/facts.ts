@@ -173,6 +173,8 @@ export interface Package {
 export interface MiseQuestion {
   kind: 'mise';
   folder: string;
+  /** The environments whose configs count too. */
+  stages: string[];
 }
 
 export interface MiseTask {
@@ -180,6 +182,10 @@ export interface MiseTask {
   names: string[];
   run: string[];
   depends: string[];
+  /** The variables that it names, and any database's address, without credentials. */
+  environment: Record<string, string[]>;
+  /** The files of settings that it loads. */
+  settings: string[];
   root: string;
   /** Absent if it runs where it is called. */
   folder?: string;

@@ -542,3 +542,26 @@ test('a migration uses the settings that just loads', ({ project }) => {
   });
   project.check('at db.example.com', ['just up']);
 });
+
+test.for([
+  { 'mise.toml': '[tasks.a]\ndepends = [{ task = "b" }]\n[tasks.b]\nrun = "rm -rf data"' },
+  { 'mise.toml': '[tasks.a]\ndepends = ["b dist", ["b", "data"]]\n[tasks.b]\nrun = "rm -rf"' },
+  { 'mise.toml': '[vars]\nd = "da"\n[env]\nE = "ta"\n[tasks]\na = "rm -rf {{vars.d}}$E"' },
+  { 'mise.toml': '[task_config]\nincludes = ["more.toml"]', 'more.toml': 'a = "rm -rf data"' },
+  { '.mise.local.toml': '[tasks]\na = "rm -rf data"' },
+  { 'mise.live.toml': '[tasks]\na = "rm -rf data"' },
+  { 'mise-tasks/b': '#!/bin/sh\n#MISE alias="a"\n#MISE dir="src"\nrm -rf ../data' },
+])('tasks are found where mise finds them: %j', (files, { project }) => {
+  project.write(files);
+  project.check(LOSES, ['mise -E live run a']);
+});
+
+test("a migration uses the database in mise's config", ({ project }) => {
+  project.write({
+    'mise.toml':
+      '[env]\nDATABASE_URL = "postgres://app:hunter2@db.example.com/shop"\nAPI_KEY = "hunter2"\n[tasks]\nup = "echo $API_KEY; dbmate up"',
+    '.env': 'DATABASE_URL=postgres://localhost/shop',
+  });
+  project.check('at db.example.com', ['mise run up']);
+  expect(JSON.stringify(project.looked('mise run up').facts)).not.toContain('hunter2');
+});

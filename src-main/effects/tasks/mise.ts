@@ -1,5 +1,4 @@
 // The tasks that `mise run` would run.
-import type { MiseTask } from '../../contract/facts';
 import { absolutePath } from '../../syntax/paths';
 import { shellLine } from '../../syntax/shell';
 import { matchesWildcard } from '../../syntax/shell-patterns';
@@ -23,13 +22,19 @@ export function miseTasks(step: Step, start: string, sources: Sources): Code[] {
   const asked = /^(run|r)$/.test(words[0]!) ? fromFirstOperand(words.slice(1), VALUED) : words;
   const options = step.args.slice(0, step.args.length - asked.length);
   if (hasOption(options, 'nh', 'dry-run', 'help')) return [];
-  const tasks = sources.miseTasks(absolutePath(optionValues(options, '-C --cd')[0] ?? '.', start) ?? start);
+  const stages = [...optionValues(options, '-E --env'), ...(step.environment?.values.MISE_ENV ?? [])];
+  const folder = absolutePath(optionValues(options, '-C --cd')[0] ?? '.', start) ?? start;
+  const tasks = sources.miseTasks(
+    folder,
+    stages.flatMap((list) => list.split(',')),
+  );
 
-  const seen = new Set<MiseTask>();
+  const seen = new Set<string>();
   const run = ([pattern = 'default', ...given]: string[]): Code[] =>
     tasks.flatMap((task) => {
-      if (seen.has(task) || !task.names.some((name) => matchesWildcard(pattern, name))) return [];
-      seen.add(task);
+      const key = [task.names[0], ...given].join(' ');
+      if (seen.has(key) || !task.names.some((name) => matchesWildcard(pattern, name))) return [];
+      seen.add(key);
       const args = given.filter((word) => word !== '--');
       const own = task.run.filter(isShellScript).map((text, at): Code => {
         // Arguments go to a script as its own, and else after the last command.
@@ -41,7 +46,9 @@ export function miseTasks(step: Step, start: string, sources: Sources): Code[] {
             .replace(/\{\{.*?\}\}/g, '${?}')} ${added}`,
           folder: task.folder,
           args,
+          settings: task.settings,
           environment: {
+            ...task.environment,
             MISE_PROJECT_ROOT: [task.root],
             MISE_CONFIG_ROOT: [task.root],
             MISE_ORIGINAL_CWD: [start],

@@ -89,8 +89,8 @@ export class Sources {
     return this.inquiry.answerTo({ kind: 'packages', folder, workspace })?.code ?? [];
   }
 
-  miseTasks(folder: string): MiseTask[] {
-    return (this.#mayAsk([folder]) && this.inquiry.answerTo({ kind: 'mise', folder })?.code) || [];
+  miseTasks(folder: string, stages: string[]): MiseTask[] {
+    return (this.#mayAsk([folder]) && this.inquiry.answerTo({ kind: 'mise', folder, stages })?.code) || [];
   }
 
   /** A path as a person would name it. */
