@@ -565,3 +565,15 @@ test("a migration uses the database in mise's config", ({ project }) => {
   project.check('at db.example.com', ['mise run up']);
   expect(JSON.stringify(project.looked('mise run up').facts)).not.toContain('hunter2');
 });
+
+test("the scripts that a manager's own commands run are followed", ({ project }) => {
+  const wipe = 'rm -rf data';
+  project.write({
+    'package.json': scripts({ stop: wipe, postversion: wipe, prepack: wipe, own: '$npm_execpath run stop' }),
+  });
+  project.check(
+    LOSES,
+    ['npm restart', 'npm version patch', 'npm pack', 'npm run own', 'corepack pnpm stop'],
+    ['npm version', 'npm pack --ignore-scripts'],
+  );
+});

@@ -18,6 +18,8 @@ interface Request {
   members?: string[];
   /** No `pre` or `post` script runs. */
   isBare?: boolean;
+  /** A `pre` or `post` script runs even if the script itself is missing. */
+  isLifecycle?: boolean;
 }
 
 const VALUED =
@@ -34,6 +36,8 @@ const NPM_SHORTHANDS: Record<string, string[]> = {
 const INSTALLS = /^(i|install|ci)$/;
 /** `install` and `prepare` bring their `pre` and `post` scripts. */
 const ON_INSTALL = ['install', 'prepare'];
+/** The scripts that a manager's own commands run. */
+const ON_COMMAND: Record<string, string[]> = { version: ['version'], pack: ['pack', 'prepare'] };
 const OWN_COMMANDS =
   wordSet(`add remove rm uninstall update up upgrade link unlink exec dlx x why list ls outdated
   audit info view init create config cache store pack publish patch prune dedupe import help`);
@@ -68,7 +72,11 @@ function byManager(name: string, args: string[]): Request | undefined {
   };
   if (INSTALLS.test(verb)) {
     const isPlain = operands(after, valued).length === 0 && !request.isBare && !has('--dry-run');
-    return isPlain ? { ...request, names: ON_INSTALL } : undefined;
+    return isPlain ? { ...request, names: ON_INSTALL, isLifecycle: true } : undefined;
+  }
+  if (Object.hasOwn(ON_COMMAND, verb)) {
+    const runsNone = request.isBare || (verb === 'version' && after.length === 0);
+    return runsNone ? undefined : { ...request, names: ON_COMMAND[verb]!, isLifecycle: true };
   }
   const handed = name === 'npm' ? operands(rest, valued) : rest.slice(rest[0] === '--' ? 1 : 0);
   if (RUNS.test(verb)) return { ...request, names: [script], args: handed };
@@ -121,6 +129,7 @@ function isChosen({ name, folder }: Package, members: string[], from: string): b
 
 /** To `run-s`, `*` stops at a colon and `**` does not. */
 function namesIn(scripts: Package['scripts'], pattern: string): string[] {
+  if (pattern === 'restart' && !Object.hasOwn(scripts, pattern)) return ['stop', 'start'];
   if (!pattern.includes('*')) return [pattern];
   const depth = (name: string): number => name.split(':').length;
   return Object.keys(scripts).filter(
@@ -140,7 +149,7 @@ function byConcurrently({ args, command }: Step): Code[] {
 
 export function packageScripts(step: Step, start: string, sources: Sources): Code[] {
   if (step.name === 'concurrently') return byConcurrently(step);
-  return requestsOf(step).flatMap(({ names, args = [], folder = '.', members, isBare }) => {
+  return requestsOf(step).flatMap(({ names, args = [], folder = '.', members, isBare, isLifecycle }) => {
     const from = /[$`]/.test(folder) ? undefined : absolutePath(folder, start);
     if (from === undefined) return [];
     const found = sources.packages(from, members !== undefined);
@@ -149,7 +158,7 @@ export function packageScripts(step: Step, start: string, sources: Sources): Cod
     return chosen.flatMap(({ folder: home, name: packageName, scripts }) =>
       names
         .flatMap((pattern) => namesIn(scripts, pattern))
-        .filter((name) => names === ON_INSTALL || Object.hasOwn(scripts, name))
+        .filter((name) => isLifecycle || Object.hasOwn(scripts, name))
         .flatMap((name) =>
           (isBare ? [name] : [`pre${name}`, name, `post${name}`]).flatMap((script): Code[] => {
             if (!Object.hasOwn(scripts, script)) return [];
@@ -163,6 +172,7 @@ export function packageScripts(step: Step, start: string, sources: Sources): Cod
                 via: [step.command.text, ...(isImplied ? [`${script}${where}`] : [])],
                 environment: {
                   INIT_CWD: [start],
+                  npm_execpath: ['npm'],
                   npm_package_name: [packageName],
                   npm_lifecycle_event: [script],
                 },
