@@ -577,3 +577,12 @@ test("the scripts that a manager's own commands run are followed", ({ project })
     ['npm version', 'npm pack --ignore-scripts'],
   );
 });
+
+test('the scripts that a pattern names are followed', ({ project }) => {
+  project.write({ 'steps/a.sh': 'tsc', 'steps/b.sh': 'rm -rf data' });
+  project.check(
+    LOSES,
+    ['for f in steps/*.sh; do bash "$f"; done'],
+    ['for f in steps/a*.sh; do bash "$f"; done'],
+  );
+});

@@ -37,8 +37,9 @@ function invocationOf({ name, programs, args, files, command }: Step): Invocatio
 export function scriptFiles(step: Step, sources: Sources): Code[] {
   const { paths = [], args = [], isDirect, isSourced } = invocationOf(step) ?? {};
   const places = paths
-    .filter((path) => !/[$`*]/.test(path) && !INSTALLED.test(path))
-    .flatMap((path) => step.folders.flatMap((folder) => absolutePath(path, folder) ?? []));
+    .filter((path) => !/[$`]/.test(path) && !INSTALLED.test(path))
+    .flatMap((path) => step.folders.flatMap((folder) => absolutePath(path, folder) ?? []))
+    .flatMap((pattern) => sources.matching(pattern));
   return [...new Set(places)].flatMap((path): Code[] => {
     const text = sources.file([path], isDirect)?.text;
     if (text === undefined || (isDirect && !isShellScript(text))) return [];
