@@ -97,6 +97,14 @@ export const DATABASES: Entry[] = [
     ignores: ['supabase db diff'],
   },
   {
+    programs: 'wrangler',
+    commands: ['d1 migrations apply'],
+    options: ['--remote'],
+    does: { kind: 'database', says: 'migrates a database that is not on this machine' },
+    matches: ['wrangler d1 migrations apply shop --remote'],
+    ignores: ['wrangler d1 migrations apply shop --local'],
+  },
+  {
     programs: 'flyway liquibase sequelize sequelize-cli typeorm mix',
     commands: ['drop{All,all,-all}', '{db:drop,db:migrate:undo:all,schema:drop}', 'ecto.{drop,reset}'],
     does: LOSES_DATA,
