@@ -6,7 +6,7 @@ import type { FileChange } from '../contract/evidence';
 import { type FileEdit, fileEditsOf, textAfter } from '../effects/arguments/file-edits';
 import { maskText } from './masks';
 import type { PriorFile } from './prior';
-import { secretSpans } from './secret-spans';
+import { secretSpans } from '../effects/secret-spans';
 import { countOf } from '../contract/counts';
 import { clip } from './wording';
 

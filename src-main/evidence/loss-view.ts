@@ -10,7 +10,7 @@ import { isUnder } from '../syntax/paths';
 import { quoted } from './blast/findings';
 import { boundOf, totalOf } from './losses';
 import { maskRuns, maskText, replaceSpans } from './masks';
-import { secretSpans } from './secret-spans';
+import { secretSpans } from '../effects/secret-spans';
 import { clip } from './wording';
 
 const MAX_FILES = 100;

@@ -3,9 +3,9 @@ import { Refusal } from '../contract/refusal';
 import { parseExactObject, stringifyExact } from '../syntax/exact-json';
 import { skipSpace, stringEnd } from '../syntax/json-spans';
 import { type Container, isContainer, isNumber, mapChildren, pathLabel, valueAt } from './json-values';
-import { MAY_HOLD_SECRET, secretSpans, type Span, unloggedSpans } from './secret-spans';
-import { MAX_WORDS, secretWords } from './secrets/commands';
-import { isNamedSecret } from './secrets/names';
+import { MAY_HOLD_SECRET, secretSpans, type Span, unloggedSpans } from '../effects/secret-spans';
+import { MAX_WORDS, secretWords } from '../effects/secrets/commands';
+import { isNamedSecret } from '../effects/secrets/names';
 
 import { MAX_NAME_CHARS } from '../syntax/words';
 

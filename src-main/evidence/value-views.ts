@@ -6,7 +6,7 @@ import { glimpseOf } from './brief';
 import { childOf, type Container, isContainer, keysOf } from './json-values';
 import { languageOf } from '../effects/arguments/roles';
 import { isSecretValue, MASK, maskRuns, maskText, nameOfChild, replaceSpans } from './masks';
-import { secretSpans } from './secret-spans';
+import { secretSpans } from '../effects/secret-spans';
 import { clip } from './wording';
 
 const WHOLE = { lines: 24, chars: 3000 };

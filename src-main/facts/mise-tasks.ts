@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { MiseQuestion, MiseTask } from '../contract/facts';
-import { isSecretName } from '../evidence/secrets/names';
+import { isSecretName } from '../effects/secrets/names';
 import { foldersAbove } from '../syntax/paths';
 import { shellWord } from '../syntax/shell-quoting';
 import { withoutSecrets } from './script-secrets';

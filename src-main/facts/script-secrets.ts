@@ -1,5 +1,5 @@
 // A script's text goes to the gate and is stored with a request, so its credentials are taken out first.
-import { secretSpans } from '../evidence/secret-spans';
+import { secretSpans } from '../effects/secret-spans';
 
 /** What could be a command or a variable stays, since it has to be judged. */
 const MAY_RUN = /[$`;|&<>()]/;

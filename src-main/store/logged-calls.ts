@@ -4,7 +4,7 @@ import type { Call } from '../contract/calls';
 import type { JsonObject } from '../contract/json';
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
 import { FOR_LOG, logMasker, MASK, maskJson, maskJsonText, replaceSpans } from '../evidence/masks';
-import { contentSpans, isPatch, patchOutline, quotedFileSpans } from '../evidence/secrets/file-content';
+import { contentSpans, isPatch, patchOutline, quotedFileSpans } from '../effects/secrets/file-content';
 
 import {
   type CallText,

@@ -1,5 +1,5 @@
 // What a command or a patch could be putting into a file, or looking for in it.
-import { isInterpreter } from '../../effects/shell/interpreters';
+import { isInterpreter } from '../shell/interpreters';
 import { type Command, commandsIn } from './command-words';
 import { nameOf } from './commands';
 import { lineBefore, merged, type Span } from './finder';
