@@ -1,6 +1,6 @@
 import { traitsOf } from '../contract/caller-traits';
 import type { Call } from '../contract/calls';
-import type { Answer, Question, Version } from '../contract/facts';
+import { type Answer, isCode, type Question, type Version } from '../contract/facts';
 import { basesOf } from '../syntax/bases';
 import { absolutePath } from '../syntax/paths';
 import { remembered } from '../syntax/remembered';
@@ -26,10 +26,14 @@ import { Sources } from './tasks/sources';
 
 const FOLDER_ARGUMENTS = ['dir_path', 'cwd', 'working_directory', 'workdir', 'workingDirectory', 'directory'];
 
-/** The texts of a call that have been parsed. They are kept through its rounds of facts. */
+type ShellReading = Pick<Script, 'steps' | 'doubts' | 'cutShort'> & { effects: Effect[] };
+
+/** What has been read of a call. It is kept through its rounds of facts. */
 interface Parsed {
   scripts?: Map<string, ShellScript>;
   queries?: Map<string, SqlScript>;
+  /** This holds until more of the code that it runs is known. */
+  lines?: ShellReading;
 }
 
 /** The one reading of a call, whichever way it came. Nothing in it is parsed twice. */
@@ -124,6 +128,14 @@ export class Reading {
 
   #shellEffects(): Effect[] {
     if (this.mentions.shell.length === 0) return [];
+    const { steps, doubts, cutShort, effects } = (this.parsed.lines ??= this.#readLines());
+    this.steps.push(...steps);
+    this.doubts.push(...doubts);
+    this.cutShort = cutShort;
+    return effects;
+  }
+
+  #readLines(): ShellReading {
     const { caller, tool, args } = this.call;
     const setting = this.#setting(FOLDER_ARGUMENTS.map((key) => args[key]).find(Boolean));
     // On Windows only Claude Code has a Bash of its own.
@@ -140,16 +152,15 @@ export class Reading {
         script.read({ line: text, powerShell }, { ...setting, source });
       }
     }
-    this.steps.push(...script.steps);
-    this.doubts.push(...script.doubts);
-    this.cutShort = script.cutShort;
-    const effects = script.steps.flatMap((step) => [
+    const { steps, doubts, cutShort } = script;
+    const own = steps.flatMap((step) => [
       ...effectsOfStep(step, (text) => this.sql(text)),
       ...migrationEffects(step, caller.project, this.#inquiry),
     ]);
-    return [...effects, ...unseenCode(script.steps, effects)].flatMap((effect) =>
+    const effects = [...own, ...unseenCode(steps, own)].flatMap((effect) =>
       asFollowed(effect, caller.project),
     );
+    return { steps, doubts, cutShort, effects };
   }
 
   #gitToolEffects(): Effect[] {
@@ -163,7 +174,7 @@ export class Reading {
 }
 
 const readings = new WeakMap<Call, Reading>();
-const parsedBefore = new WeakMap<Call, Parsed | undefined>();
+const parsedBefore = new WeakMap<Call, Parsed>();
 
 /** A call is read once, by whoever needs it first. */
 export function readingOf(call: Call): Reading {
@@ -176,6 +187,7 @@ export function readingOf(call: Call): Reading {
 export function withAnswers(call: Call, questions: Question[], answers: (Answer | null)[]): Call {
   const found = questions.map((question, at) => [JSON.stringify(question), answers[at] ?? null]);
   const next = { ...call, facts: { ...call.facts, ...Object.fromEntries(found) } };
-  parsedBefore.set(next, readings.get(call)?.parsed);
+  const parsed = readings.get(call)?.parsed;
+  parsedBefore.set(next, { ...parsed, lines: answers.some(isCode) ? undefined : parsed?.lines });
   return next;
 }

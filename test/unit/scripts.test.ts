@@ -436,8 +436,10 @@ test('the credentials in a script stay beside the agent', ({ project }) => {
 test('a script is parsed once for all the rounds of facts', ({ project }) => {
   project.write({ 'x.sh': 'rm -rf data' });
   const call = project.looked('sh x.sh');
-  const { command } = readingOf(call).steps.at(-1);
-  expect(readingOf(withAnswers(call, [], [])).steps.at(-1).command).toBe(command);
+  const step = readingOf(call).steps.at(-1);
+  const after = (answer) => readingOf(withAnswers(call, [{ kind: 'other' }], [answer])).steps.at(-1);
+  expect(after({ code: [] }).command).toBe(step.command);
+  expect(after({ missing: true })).toBe(step);
 });
 
 test('a local DATABASE_URL does not vouch for a migration that is sent elsewhere', ({ project }) => {

@@ -67,7 +67,7 @@ export class Script {
     /** Without it, no task or script is followed. */
     private readonly sources?: Sources,
   ) {
-    this.#shell = { variables: new Variables(project), functions: new Map() };
+    this.#shell = { variables: new Variables(project, parse), functions: new Map() };
   }
 
   read(launch: Launch, setting: Setting): void {

@@ -2,8 +2,7 @@
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { absolutePath } from '../../syntax/paths';
-import { remembered } from '../../syntax/remembered';
-import { parseShell, type ShellCommand, type ShellScript, type ShellWord } from '../../syntax/shell';
+import type { ShellCommand, ShellScript, ShellWord } from '../../syntax/shell';
 import { operands, optionValues } from './options';
 import type { Step } from './step';
 
@@ -82,12 +81,14 @@ export class Variables {
   readonly exported: Record<string, string[]> = Object.create(null);
   /** The files that were sourced and not read, which may have set anything. */
   readonly unread: (string | null)[] = [];
-  readonly #substitutions = new Map<string, ShellScript>();
   #budget: { steps: number } | undefined;
   /** Where the command that is being read may run. */
   folders: (string | null)[] = [null];
 
-  constructor(private readonly project: string | null) {
+  constructor(
+    private readonly project: string | null,
+    private readonly parse: (line: string) => ShellScript,
+  ) {
     for (const name of ['TMPDIR', 'TEMP', 'TMP']) this.#add(name, [tmpdir()]);
     for (const name of ['HOME', 'USERPROFILE']) this.#add(name, ['~']);
     if (project) this.#add('CLAUDE_PROJECT_DIR', [project]);
@@ -95,7 +96,7 @@ export class Variables {
 
   /** For a shell that this one starts. */
   forChild(environment: Record<string, string[]>): Variables {
-    const child = new Variables(this.project);
+    const child = new Variables(this.project, this.parse);
     for (const [name, values] of Object.entries(environment)) child.assign(name, values, true);
     for (const name of this.#partlyKnown) child.#partlyKnown.add(name);
     child.unread.push(...this.unread);
@@ -169,7 +170,7 @@ export class Variables {
   /** The parser lists the commands in a loop, but not what it loops over. */
   learnLoops(line: string): void {
     for (const [, name, words] of Array.from(line.matchAll(FOR_LOOP)).slice(0, MAX_VALUES)) {
-      this.#add(name!, parseShell(`: ${words}`).commands[0]?.args.map((word) => word.text) ?? []);
+      this.#add(name!, this.parse(`: ${words}`).commands[0]?.args.map((word) => word.text) ?? []);
     }
   }
 
@@ -191,7 +192,7 @@ export class Variables {
         const items = !word.literal && /^\((.*)\)$/s.exec(text)?.[1];
         const words =
           typeof items === 'string'
-            ? (parseShell(`: ${items.replaceAll('\n', ' ')}`).commands[0]?.args ?? [])
+            ? (this.parse(`: ${items.replaceAll('\n', ' ')}`).commands[0]?.args ?? [])
             : [{ ...word, text, splits: false }];
         const values = words.flatMap((item) => this.expand(item));
         // A local one hides the caller's only until its function returns.
@@ -325,7 +326,7 @@ export class Variables {
   }
 
   #outputOf(line: string): string[] | undefined {
-    const commands = remembered(this.#substitutions, line, parseShell).commands.filter(
+    const commands = this.parse(line).commands.filter(
       ({ name }) => !/^(|unset|builtin|command|exit)$/.test(name),
     );
     const [first] = commands;
