@@ -20,7 +20,7 @@ const RETRY_MS = 3_600_000;
 /** Looks at Git's own files, which is quicker than starting it. Undefined if a ref has only just moved. */
 function refsStamp(top: string): string | undefined {
   const { own, common } = gitFoldersOf(top);
-  const places = ['packed-refs', 'refs/heads', 'refs/tags', 'refs/stash', 'logs/refs/stash', 'reftable'];
+  const places = ['packed-refs', 'refs', 'logs/refs/stash', 'reftable'];
   const [hash, now] = [createHash('sha1'), Date.now()];
   for (const place of [join(own, 'HEAD'), ...places.map((name) => join(common, name))]) {
     for (const path of filesAt(place)) {
@@ -78,8 +78,21 @@ export function present(git: Git, commits: string[]): string[] {
   );
 }
 
-function remoteTips(git: Git): string[] {
-  return linesOf(git.text(['for-each-ref', '--format=%(objectname)', 'refs/remotes']));
+/** The commits of remotes on which these build. */
+function basesOf(git: Git, commits: string[]): string[] {
+  const input = commits.map((commit) => `${commit}\n`).join('');
+  return linesOf(git.text(['rev-list', '--boundary', '--stdin', '--not', '--remotes'], { input })).flatMap(
+    (line) => (line.startsWith('-') ? line.slice(1) : []),
+  );
+}
+
+/** Packs are of no use once a remote has dropped what they build on. */
+function canGrow(git: Git, { packs, bases = [] }: History): boolean {
+  if (packs.length >= MAX_PACKS) return false;
+  return (
+    bases.length === 0 ||
+    (present(git, bases).length === bases.length && unreached(git, bases, ['--remotes']).size === 0)
+  );
 }
 
 export class HistorySaver {
@@ -97,16 +110,17 @@ export class HistorySaver {
       const git = new Git(top);
       const tips = unpushedTips(git);
       if (tips.length === 0) return { top, stamp, tips, packs: [] };
-      const base = last && last.packs.length < MAX_PACKS ? last : { tips: [], packs: [] };
+      const base = last && canGrow(git, last) ? last : { tips: [], packs: [], bases: [] };
       const packed = base.tips.map(({ commit }) => commit);
       const fresh = tips.map(({ commit }) => commit).filter((commit) => !packed.includes(commit));
-      const added =
-        fresh.length > 0 ? [this.#pack(git, fresh, [...present(git, packed), ...remoteTips(git)])] : [];
-      return { top, stamp, tips, packs: [...base.packs, ...added] };
+      if (fresh.length === 0) return { top, stamp, tips, packs: base.packs, bases: base.bases };
+      const bases = [...new Set([...(base.bases ?? []), ...basesOf(git, fresh)])];
+      const added = this.#pack(git, fresh, [...present(git, packed), ...bases]);
+      return { top, stamp, tips, packs: [...base.packs, added], bases };
     } catch (error) {
       // What was saved before still holds the older commits.
-      const { tips = [], packs = [] } = last ?? {};
-      return { top, tips, packs, failed: { at: Date.now(), detail: messageOf(error) } };
+      const { tips = [], packs = [], bases } = last ?? {};
+      return { top, tips, packs, bases, failed: { at: Date.now(), detail: messageOf(error) } };
     }
   }
 

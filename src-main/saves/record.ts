@@ -34,6 +34,8 @@ export interface History {
   tips: Tip[];
   /** Objects that hold Git's packs. Each leaves out what those before it have. */
   packs: string[];
+  /** The commits of remotes that the packs build on, and leave out. */
+  bases?: string[];
   /** When saving them last failed, and how. */
   failed?: { at: number; detail: string };
 }

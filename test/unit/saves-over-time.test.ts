@@ -1,0 +1,37 @@
+// What is saved and restored when a repository changes around a save.
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { repository } from '../support/repositories';
+import { savesOf } from '../support/saves';
+import { sleep } from '../support/scratch';
+import { test as base } from '../support/test';
+
+const test = base.extend({
+  repo: ({ scratch }, use) => use(repository(scratch)),
+  saves: ({ scratch }, use) => use(savesOf(scratch)),
+  at: ({ scratch }, use) => use((path) => join(scratch.project, path)),
+});
+/** A file that has only just changed is looked at again whatever its stamp. */
+const settled = () => sleep(60);
+
+test.for(['all', 'some'])(
+  'a branch is saved once the remote that had %s of it has deleted it',
+  async (pushed, { repo, saves }) => {
+    repo.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
+    repo.git('checkout', '-b', 'feature');
+    repo.commit({ 'a.md': 'pushed' }).git('update-ref', 'refs/remotes/origin/feature', 'HEAD');
+    if (pushed === 'some') repo.commit({ 'b.md': 'not pushed' });
+    repo.git('checkout', 'main');
+    await settled();
+    await saves.make();
+    repo.git('update-ref', '-d', 'refs/remotes/origin/feature');
+    const { id } = await saves.make();
+    repo.git('branch', '-D', 'feature');
+    repo.git('reflog', 'expire', '--expire=now', '--all');
+    repo.git('gc', '--prune=now');
+    const { failed, branches } = await saves.restore({ id });
+    expect(failed).toEqual([]);
+    expect(repo.git('show', `${branches[0].branch}:a.md`)).toBe('pushed');
+  },
+);
