@@ -7,7 +7,7 @@ import { Git } from '../facts/git';
 import { topOf } from '../facts/only-copies';
 import { statsOf } from '../facts/walk';
 import { isUnder, realPaths } from '../syntax/paths';
-import { breathe, codeOf, stampOf } from './disk';
+import { breathe, bytesAt, codeOf, stampOf } from './disk';
 import { bytesOf, modeOf } from './file-bytes';
 import type { Entry, SaveRecord } from './record';
 import type { Vault } from './vault';
@@ -17,6 +17,8 @@ const OUTSIDE = '_outside';
 /** A repository's index, refs and objects. They are put back only where they are missing. */
 const GIT_STATE =
   /[\\/]\.git[\\/](.*[\\/])?(index|\w*HEAD|packed-refs|(refs|logs|objects|reftable)[\\/].*)$/s;
+
+const GIT_REF = /^(.*[\\/]\.git(?:[\\/].*?)??)[\\/](refs[\\/].*|\w+_HEAD)$/s;
 
 export interface Step extends FilePlan {
   entry: Entry;
@@ -43,6 +45,14 @@ function isInGit({ path, stamp }: Entry): boolean {
   } catch {
     return false;
   }
+}
+
+/** Git has packed this ref since, or ended the merge that it stood for. Putting its file back would undo that. */
+function isOutdatedRef(target: string): boolean {
+  const [, folder, name] = GIT_REF.exec(target) ?? [];
+  if (!folder || !name) return false;
+  if (name.endsWith('_HEAD') && !name.startsWith('refs')) return existsSync(join(folder, 'HEAD'));
+  return bytesAt(join(folder, 'packed-refs'))?.includes(` ${name.split(sep).join('/')}\n`) ?? false;
 }
 
 export class FilePlanner {
@@ -128,7 +138,7 @@ export class FilePlanner {
       const problem = obstacleTo(target);
       if (problem) return { action: 'blocked', problem };
       const stats = statsOf(target);
-      if (!stats) return { action: 'create' };
+      if (!stats) return { action: isOutdatedRef(target) ? 'keep' : 'create' };
       if (!stats.isFile() && !stats.isSymbolicLink()) {
         return {
           action: 'blocked',

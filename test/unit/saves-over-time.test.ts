@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { repository } from '../support/repositories';
-import { savesOf } from '../support/saves';
+import { naming, savesOf } from '../support/saves';
 import { sleep } from '../support/scratch';
 import { test as base } from '../support/test';
 
@@ -35,3 +35,17 @@ test.for(['all', 'some'])(
     expect(repo.git('show', `${branches[0].branch}:a.md`)).toBe('pushed');
   },
 );
+
+test('a restore moves no branch of a repository that is still there, and starts no merge', async ({
+  repo,
+  saves,
+  at,
+}) => {
+  repo.git('update-ref', 'MERGE_HEAD', 'HEAD');
+  const { id } = await saves.make(naming(repo.dir));
+  rmSync(at('.git/MERGE_HEAD'));
+  repo.commit({ 'later.md': 'later' }).git('pack-refs', '--all');
+  const tip = repo.git('rev-parse', 'main');
+  await saves.restore({ id });
+  expect([repo.git('rev-parse', 'main'), existsSync(at('.git/MERGE_HEAD'))]).toEqual([tip, false]);
+});
