@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { messageOf } from '../contract/refusal';
 import type { SaveOrder, SaveOutcome, Unsaved } from '../contract/saves';
 import { Git } from '../facts/git';
+import { statsOf } from '../facts/walk';
 import { breathe, codeOf, hasSettled, randomName, stampOf } from './disk';
 import { bytesOf, modeOf } from './file-bytes';
 import { HistorySaver } from './history';
@@ -81,7 +82,14 @@ export class Capture {
     if (known?.stamp === stamp) return void this.#entries.push({ ...known, copy });
     try {
       if (this.rehearses) return stats.isFile() ? void accessSync(path, constants.R_OK) : undefined;
-      const bytes = bytesOf(path, stats);
+      // Seconds may have passed since it was listed, and its size then would cut it short.
+      const now = statsOf(path);
+      const hasGrown = now && now.size > stats.size;
+      const whyNot =
+        hasGrown &&
+        (now.size > this.room.limits.maxFile ? 'file-limit' : this.room.take(now.size - stats.size, false));
+      if (whyNot) return whyNot;
+      const bytes = bytesOf(path, hasGrown ? now : stats);
       this.#entries.push({
         path,
         kind: stats.isSymbolicLink() ? 'link' : 'file',

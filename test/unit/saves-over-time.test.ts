@@ -1,7 +1,8 @@
 // What is saved and restored when a repository changes around a save.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
+import { Capture } from '../../src-main/saves/capture';
 import { repository } from '../support/repositories';
 import { naming, savesOf } from '../support/saves';
 import { sleep } from '../support/scratch';
@@ -48,4 +49,17 @@ test('a restore moves no branch of a repository that is still there, and starts 
   const tip = repo.git('rev-parse', 'main');
   await saves.restore({ id });
   expect([repo.git('rev-parse', 'main'), existsSync(at('.git/MERGE_HEAD'))]).toEqual([tip, false]);
+});
+
+test('a file that grows after it was listed is saved whole', async ({ repo, saves, at }) => {
+  repo.write({ 'notes.md': 'short' });
+  const { save } = Capture.prototype;
+  vi.spyOn(Capture.prototype, 'save').mockImplementationOnce(function (...args) {
+    repo.write({ 'notes.md': 'another agent wrote more' });
+    return save.apply(this, args);
+  });
+  const { id } = await saves.make();
+  rmSync(at('notes.md'));
+  await saves.restore({ id });
+  expect(readFileSync(at('notes.md'), 'utf8')).toBe('another agent wrote more');
 });
