@@ -132,7 +132,8 @@ export class Capture {
   #histories({ repositories }: Selection, occasion: Occasion): [History[], SavedRemote[]] {
     const saver = new HistorySaver(this.vault.objects, this.room);
     const miss = (top: string, detail: string): [] => {
-      this.#unsaved.push({ path: join(top, '.git'), why: 'failed', detail });
+      // Only the first are named, and no file stands for this.
+      this.#unsaved.unshift({ path: join(top, '.git'), why: 'failed', detail });
       return [];
     };
     const histories = [...repositories].map((top) => {

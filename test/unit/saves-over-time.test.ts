@@ -63,3 +63,9 @@ test('a file that grows after it was listed is saved whole', async ({ repo, save
   await saves.restore({ id });
   expect(readFileSync(at('notes.md'), 'utf8')).toBe('another agent wrote more');
 });
+
+test('commits that are not saved are named, however many files are not', async ({ repo, saves, at }) => {
+  repo.write(Object.fromEntries(Array.from({ length: 250 }, (_, count) => [`notes/${count}`, 'a'])));
+  const { unsaved } = await saves.make({ limits: { minFree: 1e18 } });
+  expect(unsaved.first.map(({ path }) => path)).toContain(at('.git'));
+});
