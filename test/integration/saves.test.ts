@@ -245,3 +245,10 @@ test('three agents save one project at once, while old saves are deleted', async
     rmSync(to, { recursive: true });
   }
 });
+
+test('a patch that cannot be seen saves the whole project', async ({ scratch }) => {
+  await serve(scratch);
+  repository(scratch).write({ 'a.md': 'a' });
+  await runs(scratch, 'cat fix.patch | apply_patch', () => {});
+  expect(await listed(scratch)).toMatchObject([{ files: 1 }]);
+});

@@ -25,7 +25,7 @@ import { wordSet } from '../../syntax/words';
 
 const MAX_NAMED = 2000;
 /** These change only the files that they name. */
-const CHANGES_ONLY_NAMED = wordSet('rm rmdir unlink touch mkdir truncate tee apply_patch');
+const CHANGES_ONLY_NAMED = wordSet('rm rmdir unlink touch mkdir truncate tee');
 const OVERWRITE: PathChange = { kind: 'write', how: 'replace' };
 
 export type Scope = Pick<SaveOrder, 'roots' | 'named' | 'remotes' | 'dropsHistory'>;
