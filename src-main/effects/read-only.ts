@@ -42,7 +42,8 @@ function takes({ short = '', valued = '', long = '', operands }: Options): Check
       } else if (arg.startsWith('-')) {
         const match = cluster.exec(arg);
         if (!match) return false;
-        if (match[1] && !match[2]) at++;
+        // Not every subcommand has the option, and one that lacks it may act on the next word before it fails.
+        if (match[1] && !match[2] && args[++at]?.startsWith('--')) return false;
       } else words.push(arg);
     }
     return operands?.(words) ?? true;
@@ -130,7 +131,8 @@ const WITH_THESE_WORDS: Record<string, Check> = {
   sort: takes({ short: 'bdfghnruVz', valued: 'kt', long: 'reverse unique numeric-sort' }),
   // A second operand is written to.
   uniq: (args) => args.every((arg) => /^-[cdui]+$/.test(arg)),
-  tree: takes({ short: 'adfiFhsC', valued: 'LIP', long: 'dirsfirst gitignore noreport prune' }),
+  // Its values are never joined to their letters: the rest of the word is more options.
+  tree: takes({ short: 'adfiFhsCLIP', long: 'dirsfirst gitignore noreport prune' }),
   file: takes({ short: 'biL', long: 'brief mime mime-type' }),
   printf: ([format = '']) => !format.startsWith('-') && !/%[^a-z%]*n/i.test(format),
 };

@@ -55,6 +55,8 @@ test.for(
   sort --compress-program=x a
   uniq a b
   tree -o a
+  tree -Lo 1 a
+  git diff -L --output=a
   find . -delete
   find . -fprint a
   find . -exec cat {} +
