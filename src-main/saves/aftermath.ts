@@ -3,12 +3,13 @@ import { dirname, relative, sep } from 'node:path';
 import type { OnlyCopy } from '../contract/facts';
 import { Git } from '../facts/git';
 import { topOf } from '../facts/only-copies';
-import { gitIdOf, versionOf } from '../facts/version';
+import { gitIdOf } from '../facts/version';
 import { statsOf } from '../facts/walk';
 import type { Home } from '../system/home';
-import { breathe, stampOf } from './disk';
+import { breathe } from './disk';
 import type { Entry, SaveRecord } from './record';
 import { Selection } from './selection';
+import { hasVanished } from './vanished';
 import { Vault } from './vault';
 
 export class Aftermath {
@@ -33,11 +34,9 @@ export class Aftermath {
   /** The files that are not there any more, or are back at what Git had. */
   async missing(): Promise<OnlyCopy[]> {
     const missing: OnlyCopy[] = [];
-    for (const { path, bytes, stamp, copy } of this.#entries.values()) {
-      const stats = statsOf(path);
-      const now =
-        stats && copy!.base && stampOf(stats) !== stamp ? versionOf({ kind: 'version', path }) : undefined;
-      if (!stats || (now && 'id' in now && now.id === copy!.base)) missing.push({ path, bytes, ...copy! });
+    for (const entry of this.#entries.values()) {
+      const { path, bytes, copy } = entry;
+      if (hasVanished(entry)) missing.push({ path, bytes, ...copy! });
       const pause = breathe();
       if (pause) await pause;
     }

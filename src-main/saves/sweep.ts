@@ -7,6 +7,7 @@ import { remembered } from '../syntax/remembered';
 import { breathe } from './disk';
 import { inBlocks } from './objects';
 import { type Entry, packsOf, type SaveRecord } from './record';
+import { hasVanished } from './vanished';
 import type { Vault } from './vault';
 
 const SWEEP_EVERY_MS = 86_400_000;
@@ -70,7 +71,7 @@ function inOrderOfGoing(records: SaveRecord[], holdings: Holdings): SaveRecord[]
       .filter(isNew)
       .flatMap((list) => holdings.entriesIn(list))
       .filter(({ path, kind }) => kind !== 'folder' && isNew(path))
-      .some(({ path }) => isGone(path));
+      .some(hasVanished);
   // A project's newest may be for another agent's call, which has yet to run.
   const precious = new Set(
     records.filter((record) => [isLastToHold(record), isNew(`\0${record.project}`)].includes(true)),

@@ -1,4 +1,5 @@
 // What is saved and restored when a repository changes around a save.
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
@@ -68,4 +69,15 @@ test('commits that are not saved are named, however many files are not', async (
   repo.write(Object.fromEntries(Array.from({ length: 250 }, (_, count) => [`notes/${count}`, 'a'])));
   const { unsaved } = await saves.make({ limits: { minFree: 1e18 } });
   expect(unsaved.first.map(({ path }) => path)).toContain(at('.git'));
+});
+
+test('the last save of changes that were reset goes last', async ({ repo, saves }) => {
+  const limits = { maxTotal: 500_000 };
+  const { id } = await (repo.write({ 'src/app.js': 'a day of work' }), saves.make());
+  repo.git('reset', '--hard');
+  for (let turn = 0; turn < 6; turn++) {
+    repo.write({ 'churn.bin': randomBytes(100_000) });
+    await saves.make({ limits });
+  }
+  expect((await saves.list()).map((save) => save.id)).toContain(id);
 });
