@@ -252,3 +252,15 @@ test('a patch that cannot be seen saves the whole project', async ({ scratch }) 
   await runs(scratch, 'cat fix.patch | apply_patch', () => {});
   expect(await listed(scratch)).toMatchObject([{ files: 1 }]);
 });
+
+test('a restore writes only the files that it showed', async ({ scratch }) => {
+  const repo = repository(scratch).write({ 'a.md': 'a', 'b.md': 'b' });
+  const { id } = await savesOf(scratch).make();
+  rmSync(join(repo.dir, 'a.md'));
+  const { child, output, exited } = scratch.start(['restore', id]);
+  await eventually(() => output.stderr.includes('[y/N]'));
+  repo.write({ 'b.md': 'newer' });
+  child.stdin.end('y\n');
+  expect(await exited).toBe(0);
+  expect(['a.md', 'b.md'].map((name) => readFileSync(join(repo.dir, name), 'utf8'))).toEqual(['a', 'newer']);
+});

@@ -2,6 +2,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { structuredPatch } from 'diff';
 import { countOf, formatBytes } from '../../contract/counts';
 import {
+  branchKey,
   type FilePlan,
   type FileSides,
   restoredPhrase,
@@ -121,7 +122,9 @@ export async function restore(
     printLine(process.stdin.isTTY ? 'Nothing was changed.' : '\nNothing was changed. Add --yes to restore.');
     return 1;
   }
-  const result = await saves.restore(request);
+  // More may have changed while the question stood.
+  const only = { files: files.map(({ path }) => path), branches: plan.branches.map(branchKey) };
+  const result = await saves.restore({ ...request, only });
   report(result);
   return result.failed.length > 0 ? 1 : 0;
 }
