@@ -1,6 +1,6 @@
 // Saves through the real hook and `wrap`. Commands are really run, each in its test's own folder.
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { agent } from '../support/agents';
@@ -263,4 +263,16 @@ test('a restore writes only the files that it showed', async ({ scratch }) => {
   child.stdin.end('y\n');
   expect(await exited).toBe(0);
   expect(['a.md', 'b.md'].map((name) => readFileSync(join(repo.dir, name), 'utf8'))).toEqual(['a', 'newer']);
+});
+
+test('a save that fails after an approval is told', async ({ scratch }) => {
+  const app = await serve(scratch);
+  repository(scratch).write({ 'a.md': 'a' });
+  const hook = startHook(scratch, 'claude-code', 'terraform destroy');
+  const [request] = await app.pending();
+  rmSync(join(scratch.home, 'saves/key'));
+  mkdirSync(join(scratch.home, 'saves/key'));
+  await app.approve(request);
+  await hook.answer;
+  expect(await alertsOf(app)).toMatchObject([{ title: expect.stringMatching(/^Not everything/) }]);
 });

@@ -87,6 +87,12 @@ export class Saver {
       shown?.count === shown?.first.length &&
       lacking.some(({ path }) => !shown?.first.some((known) => known.path === path));
     const change = isNews ? 'What it would lose can no longer be saved as the request showed.' : undefined;
+    const unshown = saved.saved?.unsaved.first.filter(
+      ({ path, why }) => !shown?.first.some((known) => known.path === path && known.why === why),
+    );
+    if (!change && unshown?.length && !peer.closed) {
+      this.parts.shortfalls.note(call.caller.project, { unsaved: { first: unshown, count: unshown.length } });
+    }
     return { save: requestSaveOf(saved), change };
   }
 
