@@ -34,7 +34,6 @@ import { statusFaultText } from './replies/agent-text';
 import { joinNotes, type Notes } from './replies/replies';
 import { Noticing } from './saving/noticing';
 import { Restores } from './saving/restores';
-import { SaveLine } from './saving/save-line';
 import { Saver } from './saving/saver';
 import { Shortfalls } from './saving/shortfalls';
 
@@ -61,7 +60,6 @@ export class Gate {
   readonly #peers = new Set<Peer>();
   readonly #deadlines: Deadlines;
   readonly #authorship: Authorship;
-  readonly #saveLine = new SaveLine();
   readonly #noticing: Noticing;
   readonly #shortfalls: Shortfalls;
   readonly #inFlight: InFlight;
@@ -102,7 +100,7 @@ export class Gate {
 
     // Saving.
     const shortfalls = (this.#shortfalls = new Shortfalls(foundation));
-    const saver = new Saver({ config, changes, judge, ledger, shortfalls, saveLine: this.#saveLine });
+    const saver = new Saver({ config, changes, judge, ledger, shortfalls });
     const noticing = (this.#noticing = new Noticing(foundation, authorship));
 
     // Dispatching.
@@ -269,7 +267,6 @@ export class Gate {
       case 'answered':
         return this.prompts.answered(peer, message.state, message.answer);
       case 'fetched':
-        this.#saveLine.fetched(peer, message.fetch, message.body);
         return peer.fetched(message.fetch, message.body);
       default:
         throw new Refusal('invalid', `a ${message.type} message was not expected`);
@@ -288,7 +285,6 @@ export class Gate {
     peer.close();
     this.#peers.delete(peer);
     this.#log.disconnected(peer);
-    this.#saveLine.disconnected(peer);
     this.ledger.persist(async () => {
       for (const waiter of this.waiters.forPeer(peer)) this.waiters.remove(waiter);
       this.#announce(peer);

@@ -2,11 +2,14 @@ import { traitsOf } from '../../contract/caller-traits';
 import type { Caller, ToolDefinition } from '../../contract/calls';
 import type { Answer, Question } from '../../contract/facts';
 import type { ClientInfo, FromGate } from '../../contract/gate-messages';
+import type { SaveOrder, SaveOutcome } from '../../contract/saves';
+import { nothingSaved } from '../../contract/saving';
 import { elements } from '../../syntax/json-spans';
 import { absolutePath } from '../../syntax/paths';
 
 const FETCH_TIMEOUT_MS = 5000;
 const LOOK_TIMEOUT_MS = 15_000;
+const SAVE_TIMEOUT_MS = 20_000;
 
 /** A tool that cannot be read has no definition, and takes none of the others with it. */
 function readDefinition(text: string): ToolDefinition | undefined {
@@ -52,6 +55,14 @@ export class Peer {
     } catch {
       return [];
     }
+  }
+
+  /** Has it make a save. It never rejects: what could not be saved is in the outcome. */
+  async save(order: SaveOrder, rehearse: boolean): Promise<SaveOutcome> {
+    const message = (fetch: number): FromGate => ({ type: 'save', fetch, order, rehearse });
+    const answer = this.closed ? undefined : await this.#ask(message, SAVE_TIMEOUT_MS).catch(() => undefined);
+    if (answer === undefined) return nothingSaved(order, 'slow');
+    return answer.startsWith('{') ? JSON.parse(answer) : nothingSaved(order, 'failed', 'restart the agent');
   }
 
   /** Takes the text of a tool list. */

@@ -11,7 +11,6 @@ import type { Foundation } from '../foundation';
 import type { Judge } from '../judge/judge';
 import type { Ledger } from '../ledger/ledger';
 import { inFewWords, type Scope, scopeOf } from './order';
-import type { SaveLine } from './save-line';
 import type { Shortfalls } from './shortfalls';
 
 const MAX_ON_REQUEST = 20;
@@ -44,7 +43,6 @@ export interface Release {
 
 interface SaverParts extends Pick<Foundation, 'config' | 'changes'> {
   judge: Judge;
-  saveLine: SaveLine;
   ledger: Ledger;
   shortfalls: Shortfalls;
 }
@@ -102,9 +100,7 @@ export class Saver {
     const { enabled, ...limits } = this.parts.config.current.saves;
     const { project, client } = call.caller;
     const order: SaveOrder = { ...scope, project, client, before: inFewWords(call), limits };
-    const outcome = enabled
-      ? await this.parts.saveLine.save(peer, order, rehearse)
-      : nothingSaved(order, 'off');
+    const outcome = enabled ? await peer.save(order, rehearse) : nothingSaved(order, 'off');
     if (outcome.id) this.parts.changes.changed('saves');
     if (!isHeld && !peer.closed) this.parts.shortfalls.note(project, outcome);
     // A copy of the call would be read afresh.
