@@ -23,6 +23,8 @@ export interface Search {
   limitMs?: number;
   /** Hears of each repository that lies wholly inside what is searched, and may keep the search out of it. */
   entersRepository?(top: string): boolean;
+  /** As in `StatusOptions`, for the whole of a repository. */
+  skipsAny?(top: string, ask: () => boolean): boolean;
   /** Has the search go on without a folder that cannot be read, or that has `over` so many files. */
   leaves?: { over: number; note(folder: string, why: 'crowded' | 'unreadable'): void };
 }
@@ -130,9 +132,15 @@ export function foldersAbove(path: string): string[] {
 function* inRepository(top: string, targets: string[], search: Search): Generator<Candidate> {
   const pathspecs =
     targets.length > MAX_PATHSPECS ? [] : targets.map((target) => literally(relative(top, target) || '.'));
+  const skipsAny = targets.includes(top) ? search.skipsAny?.bind(search, top) : undefined;
   yield* candidatesAmong(
-    statusOf(new Git(top), { top, pathspecs, limitMs: search.limitMs, skipsUnreadable: !!search.leaves })
-      .entries,
+    statusOf(new Git(top), {
+      top,
+      pathspecs,
+      skipsAny,
+      limitMs: search.limitMs,
+      skipsUnreadable: !!search.leaves,
+    }).entries,
     targets,
     search,
   );

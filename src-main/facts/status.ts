@@ -25,6 +25,8 @@ export interface StatusOptions extends GitOptions {
   pathspecs: string[];
   /** Leaves out untracked and ignored files, which is much the quicker. */
   trackedOnly?: boolean;
+  /** Says whether the index marks any file as one to skip. It may remember that, and spare asking Git. */
+  skipsAny?(ask: () => boolean): boolean;
 }
 
 export interface Status {
@@ -62,14 +64,14 @@ function entryFrom(record: string, top: string): StatusEntry[] {
 }
 
 /** The files that Git was told to skip, of which its status says nothing. */
-function overlooked(git: Git, { top, pathspecs, limitMs }: StatusOptions): Status {
+function overlooked(git: Git, { top, pathspecs, limitMs, skipsAny = (ask) => ask() }: StatusOptions): Status {
   // With no pathspec, this would keep to the folder that it runs in.
   const within = pathspecs.length > 0 ? pathspecs : [':/'];
   const index = (...flags: string[]): string =>
     git.text(['ls-files', '-z', '-v', ...flags, '--full-name', '--', ...within], { limitMs });
   const status: Status = { entries: [], deleted: [] };
   // Few repositories have any, and listing IDs takes three times as long.
-  if (!/(^|\0)[a-zS]/.test(index())) return status;
+  if (!skipsAny(() => /(^|\0)[a-zS]/.test(index()))) return status;
   for (const [, tag, id, name] of index('-s').matchAll(OVERLOOKED)) {
     const [path, skipped] = [join(top, name!), /s/i.test(tag!)];
     const stats = statsOf(path);

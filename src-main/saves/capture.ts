@@ -49,6 +49,10 @@ export class Capture {
     }
   }
 
+  get plainIndexes(): string[] | undefined {
+    return this.#last?.plainIndexes;
+  }
+
   async save(selection: Selection, occasion: Occasion): Promise<SaveOutcome> {
     try {
       this.#unsaved.push(...selection.unsaved);
@@ -57,7 +61,7 @@ export class Capture {
       await this.#addFiles(chosen.filter(({ rank }) => rank !== 'history' && rank !== 'spare'));
       const [histories, remotes] = this.#histories(selection, occasion);
       await this.#addFiles(chosen.filter(({ rank }) => rank === 'history' || rank === 'spare'));
-      return await this.#finish(occasion, histories, remotes);
+      return await this.#finish(occasion, { histories, remotes, plainIndexes: selection.plainIndexes });
     } finally {
       this.vault.objects.abandon();
     }
@@ -152,7 +156,10 @@ export class Capture {
     return [histories, remotes];
   }
 
-  async #finish(occasion: Occasion, histories: History[], remotes: SavedRemote[]): Promise<SaveOutcome> {
+  async #finish(
+    occasion: Occasion,
+    { histories, remotes, plainIndexes }: Pick<SaveRecord, 'histories' | 'remotes' | 'plainIndexes'>,
+  ): Promise<SaveOutcome> {
     const { vault } = this;
     const entries = this.#entries.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     const files = entries.filter(({ kind }) => kind !== 'folder');
@@ -181,6 +188,7 @@ export class Capture {
       digest,
       histories,
       remotes,
+      plainIndexes,
       files: files.length,
       bytes: files.reduce((sum, { bytes }) => sum + bytes, 0),
       lists: vault.addLists(entries, new Set(this.#last?.lists)),

@@ -51,6 +51,8 @@ export interface SaveRecord extends SaveSummary {
   lists: string[];
   histories: History[];
   remotes: SavedRemote[];
+  /** The stamps of the indexes that Git need not be asked about again. */
+  plainIndexes?: string[];
 }
 
 export function summaryOf(record: SaveRecord): SaveSummary {

@@ -26,7 +26,7 @@ export async function save(home: Home, order: SaveOrder, rehearse = false): Prom
     const outcome = await vault.turns.adding(() => {
       const series = JSON.stringify([project, roots.length > 0 ? roots : named.map(({ path }) => path)]);
       const capture = new Capture(vault, new Room(vault.dir, limits), series, rehearse);
-      const selection = new Selection(realFolder(home.dir) ?? home.dir);
+      const selection = new Selection(realFolder(home.dir) ?? home.dir, capture.plainIndexes);
       for (const root of roots) selection.addRoot(root);
       for (const question of named) selection.addNamed(question);
       return capture.save(selection, { ...order, project });

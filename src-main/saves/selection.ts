@@ -4,12 +4,13 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import type { FilesQuestion } from '../contract/facts';
 import type { Unsaved } from '../contract/saves';
-import { repositoryAround } from '../effects/paths/repository';
+import { gitFoldersOf, repositoryAround } from '../effects/paths/repository';
 import { targetsOf } from '../facts/file-loss';
 import { type Candidate, candidatesAt } from '../facts/only-copies';
 import { isAlwaysRebuilt, isRebuilt } from '../facts/rebuildable';
 import { Budget, entriesOf, statsOf } from '../facts/walk';
 import { isUnder } from '../syntax/paths';
+import { hasSettled, stampOf } from './disk';
 import type { Origin } from './record';
 
 /** In one folder that Git has nothing of. It is looked through before every command. */
@@ -58,11 +59,16 @@ export class Selection {
   /** The top folders of the repositories whose commits are to be saved. */
   readonly repositories = new Set<string>();
   readonly unsaved: Unsaved[] = [];
+  /** The stamps of the indexes that mark no file as one to skip. */
+  readonly plainIndexes: string[] = [];
   readonly #chosen = new Map<string, Chosen>();
   readonly #roots: string[] = [];
 
-  /** Nothing under `excluded` is chosen. */
-  constructor(private readonly excluded: string) {}
+  /** Nothing under `excluded` is chosen. `knownPlain` are the `plainIndexes` of the last save. */
+  constructor(
+    private readonly excluded: string,
+    private readonly knownPlain: string[] = [],
+  ) {}
 
   /** Within each rank the small come first, so that a limit costs the fewest files. */
   get chosen(): Chosen[] {
@@ -128,6 +134,7 @@ export class Selection {
       const candidates = candidatesAt(targets, {
         limitMs: GIT_MS,
         entersRepository: (top) => (entered(top), true),
+        skipsAny: (top, ask) => this.#skipsAny(top, ask),
         leaves: { over: MAX_FOLDER_FILES, note: (path, why) => this.#miss(path, why) },
       });
       for (const candidate of candidates) if (found.push(candidate) > MAX_FILES) break;
@@ -146,6 +153,14 @@ export class Selection {
       const top = isApart && repositoryOf(dirname(path));
       if (top) this.staged.set(path, { top, path, id: change.inIndex });
     }
+  }
+
+  #skipsAny(top: string, ask: () => boolean): boolean {
+    const index = statsOf(join(gitFoldersOf(top).own, 'index'));
+    if (!index?.isFile() || !hasSettled(index, Date.now())) return ask();
+    if (!this.knownPlain.includes(stampOf(index)) && ask()) return true;
+    this.plainIndexes.push(stampOf(index));
+    return false;
   }
 
   /** Everything at a path but what a build makes, with its empty folders. If that is too much, none of it. */

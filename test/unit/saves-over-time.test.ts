@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { Git } from '../../src-main/facts/git';
 import { Capture } from '../../src-main/saves/capture';
 import { repository } from '../support/repositories';
 import { naming, savesOf } from '../support/saves';
@@ -80,4 +81,20 @@ test('the last save of changes that were reset goes last', async ({ repo, saves 
     await saves.make({ limits });
   }
   expect((await saves.list()).map((save) => save.id)).toContain(id);
+});
+
+test('the index is listed again only once it changes, and a file that Git then skips is saved', async ({
+  repo,
+  saves,
+}) => {
+  await settled();
+  await saves.make();
+  const runs = vi.spyOn(Git.prototype, 'bytes');
+  await saves.make();
+  expect(runs.mock.calls.map(([[command]]) => command)).toEqual(['config', 'status']);
+  runs.mockRestore();
+  repo.git('update-index', '--skip-worktree', 'src/app.js');
+  repo.write({ 'src/app.js': 'local' });
+  await settled();
+  expect(saves.get((await saves.make()).id).files).toBe(1);
 });
