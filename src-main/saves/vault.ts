@@ -23,7 +23,8 @@ export class DamagedSave extends Refusal {
 /** Of several processes that make the key at once, one wins and all use that. */
 async function createKey(dir: string): Promise<void> {
   const draft = join(dir, 'drafts', randomName());
-  Seal.create(draft);
+  writeFileSync(draft, Seal.newKey(), { mode: 0o600 });
+  await flush(draft);
   try {
     linkSync(draft, join(dir, 'key'));
   } catch (error) {

@@ -9,7 +9,6 @@ import {
   timingSafeEqual,
 } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
 import { StoreUnusable } from './unusable';
 
 const KEY_BYTES = 32;
@@ -31,10 +30,9 @@ export class Seal {
     throw new StoreUnusable(`The key file ${path} is damaged. Restore it from a backup.`);
   }
 
-  static create(path: string): Seal {
-    const master = randomBytes(KEY_BYTES);
-    writeFileAtomic.sync(path, master, { mode: 0o600 });
-    return new Seal(master);
+  /** What a new key file holds. */
+  static newKey(): Buffer {
+    return randomBytes(KEY_BYTES);
   }
 
   mac(purpose: string, text: string | Buffer): string {

@@ -1,4 +1,5 @@
 import { chmodSync, closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
 import type { Alert } from '../contract/changes';
 import type { Changes } from '../system/changes';
 import type { Clock } from '../system/clock';
@@ -59,7 +60,9 @@ export async function openStore(home: Home, clock: Clock, changes: Changes): Pro
   try {
     const version = await inspectDatabase(home.database);
     const isNew = isNewHome(home);
-    const seal = existsSync(home.key) || version > 0 ? readSeal(home) : Seal.create(home.key);
+    if (!existsSync(home.key) && version === 0)
+      writeFileAtomic.sync(home.key, Seal.newKey(), { mode: 0o600 });
+    const seal = readSeal(home);
     // SQLite gives its side files the mode of this one.
     closeSync(openSync(home.database, 'a', 0o600));
     const writer = await Database.open(home.database, 'write');
