@@ -1,7 +1,7 @@
 // Any number of processes may add to the saves at once, but one that deletes from them must be alone.
 // Each says so with an empty file and then looks for the others', so of two that clash at least one sees it.
 import { createHash } from 'node:crypto';
-import { readlinkSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readlinkSync, rmSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { statsOf } from '../facts/walk';
@@ -72,7 +72,7 @@ export class Turns {
     const anyOther = (other: Kind): boolean =>
       namesIn(this.folder).some((name) => name !== own && name.startsWith(other) && this.#isLive(name));
     const deadline = performance.now() + MAX_WAIT_MS[kind];
-    const pulse = setInterval(() => statsOf(path) && utimesSync(path, new Date(), new Date()), PULSE_MS);
+    const pulse = setInterval(() => utimes(path, new Date(), new Date(), () => {}), PULSE_MS);
     try {
       for (; ; await pause()) {
         writeFileSync(path, '');

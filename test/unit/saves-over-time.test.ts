@@ -1,8 +1,9 @@
 // What is saved and restored when a repository changes around a save.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { Turns } from '../../src-main/saves/turns';
 import { Git } from '../../src-main/facts/git';
 import { Capture } from '../../src-main/saves/capture';
 import { repository } from '../support/repositories';
@@ -97,4 +98,16 @@ test('the index is listed again only once it changes, and a file that Git then s
   repo.write({ 'src/app.js': 'local' });
   await settled();
   expect(saves.get((await saves.make()).id).files).toBe(1);
+});
+
+test('a disk that fails during a long save throws nothing at the process', async ({ scratch }) => {
+  const folder = scratch.folder('turns');
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  scratch.onDispose(() => vi.useRealTimers());
+  await new Turns(folder).adding(async () => {
+    renameSync(folder, `${folder}-away`);
+    symlinkSync(folder, folder);
+    expect(() => vi.advanceTimersToNextTimer()).not.toThrow();
+    rmSync(folder);
+  });
 });
