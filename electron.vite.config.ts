@@ -63,6 +63,7 @@ export default defineConfig({
             Object.entries(REQUIRED_ON_DEMAND).map(([source, name]) => [name, installed(source)]),
           ),
           'demo-server': 'src-main/demo/server.ts',
+          'aftermath-worker': 'src-main/saves/aftermath-worker.ts',
           'saves-worker': 'src-main/reviewer/saves-worker.ts',
           'schema-worker': 'src-main/evidence/schema-worker.ts',
         },

@@ -1,13 +1,15 @@
 // Notices only copies that vanish with a call that nobody approved.
 import type { Call, Outcome } from '../../contract/calls';
 import { countOf } from '../../contract/counts';
-import { noLoss } from '../../contract/facts';
+import { noLoss, type OnlyCopy } from '../../contract/facts';
 import { messageOf } from '../../contract/refusal';
 import { restoreRoute } from '../../contract/saves';
 import { vanishedAlertKey } from '../../contract/saving';
 import { readingOf } from '../../effects/reading';
 import { Aftermath } from '../../saves/aftermath';
+import type { AftermathJob } from '../../saves/aftermath-worker';
 import { isUnder } from '../../syntax/paths';
+import { onAnotherThread } from '../../system/another-thread';
 import type { Foundation } from '../foundation';
 import type { Authorship } from '../intake/authorship';
 import { callEntry } from '../ledger/log-entries';
@@ -16,6 +18,7 @@ import { inFewWords } from './order';
 const MAX_WATCHED = 200;
 const MAX_REMEMBERED = 50_000;
 const MAX_LOGGED = 50;
+const TIME_LIMIT_S = 60;
 /** If a client reports no ends, its next call stands for one, unless a person has had time to delete things. */
 const MAX_UNREPORTED_MS = 120_000;
 
@@ -107,7 +110,9 @@ export class Noticing {
       (copy) =>
         !copy.own && !this.#told.has(versionOf(copy)) && !expected.some((place) => isUnder(copy.path, place)),
     );
-    const gone = surprising.length > 0 ? await aftermath!.nowhereElse(surprising) : [];
+    if (surprising.length === 0) return;
+    const job: AftermathJob = { home: home.dir, save, missing: surprising };
+    const gone = await onAnotherThread<OnlyCopy[]>('aftermath-worker', job, TIME_LIMIT_S);
     if (gone.length === 0) return;
     if (this.#told.size > MAX_REMEMBERED) this.#told.clear();
     for (const copy of gone) this.#told.add(versionOf(copy));
