@@ -60,8 +60,9 @@ export async function openStore(home: Home, clock: Clock, changes: Changes): Pro
   try {
     const version = await inspectDatabase(home.database);
     const isNew = isNewHome(home);
-    if (!existsSync(home.key) && version === 0)
+    if (!existsSync(home.key) && version === 0) {
       writeFileAtomic.sync(home.key, Seal.newKey(), { mode: 0o600 });
+    }
     const seal = readSeal(home);
     // SQLite gives its side files the mode of this one.
     closeSync(openSync(home.database, 'a', 0o600));
