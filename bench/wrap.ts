@@ -49,12 +49,14 @@ try {
   // The built-in rules follow a path's links on disk.
   const path = join(scratch.folder('project/src/app'), 'main.ts');
   writeFileSync(path, '');
-  const withPath = await sideBySide(
-    clients,
-    9,
-    async (client) => 1000 * (await medianMs(2000, () => client.call('echo', { ...SMALL_ARGUMENTS, path }))),
-  );
-  report('Allowed call that names a file', 'µs', withPath, { against: 'pipe', atMost: 2.5 });
+  const withPath = (tool, count) =>
+    sideBySide(
+      clients,
+      9,
+      async (client) => 1000 * (await medianMs(count, () => client.call(tool, { ...SMALL_ARGUMENTS, path }))),
+    );
+  report('Allowed read of a file', 'µs', await withPath('read', 2000), { against: 'pipe', atMost: 2.5 });
+  report('Allowed call that may change it, saved', 'µs', await withPath('echo', 200), { against: 'pipe' });
 
   for (const [tool, megabytes, count] of [
     ['text', 1, 15],

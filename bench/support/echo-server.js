@@ -1,7 +1,11 @@
 // The least that an MCP server can do, so that what is timed is the path to it.
 import { createInterface } from 'node:readline';
 
-const tools = ['echo', 'text', 'records', 'held'].map((name) => ({ name, inputSchema: { type: 'object' } }));
+const tools = ['echo', 'text', 'records', 'held', 'read'].map((name) => ({
+  name,
+  inputSchema: { type: 'object' },
+  annotations: { readOnlyHint: name === 'read' },
+}));
 const say = (text) => ({ content: [{ type: 'text', text }] });
 const record = (id) => ({ id, name: `Row "${id}" é`, tags: ['a', 'b'], price: id / 4 });
 

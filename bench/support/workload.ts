@@ -14,5 +14,5 @@ export function benchConfig(extra = '') {
     { length: 49 },
     (_, n) => `  - { name: rule-${n}, tools: 'server-${n % 7}/tool_${n}*', verdict: ask }`,
   );
-  return `${extra}\nrules:\n${others.join('\n')}\n  - { name: bench, tools: [bench/echo, bench/text, bench/records], verdict: allow }\n`;
+  return `${extra}\nrules:\n${others.join('\n')}\n  - { name: bench, tools: [bench/echo, bench/read, bench/text, bench/records], verdict: allow }\n`;
 }

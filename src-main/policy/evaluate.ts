@@ -126,7 +126,13 @@ function builtInCause(builtIn: BuiltInRule, subject: Subject): Cause<never> | un
 /** No built-in rule can clear a call that is too large to read, so it asks unless they are all off. */
 function builtInCauses(builtIns: BuiltInRule[], subject: Subject): (Cause<never> | undefined)[] {
   const tooLarge = builtIns.length > 0 && subject.reading.cutShort;
-  if (!tooLarge) return builtIns.map((builtIn) => builtInCause(builtIn, subject));
+  if (!tooLarge) {
+    // Most calls to a server name no file, command or SQL.
+    const isInert = (): boolean => subject.reading.effects.length + subject.reading.doubts.length === 0;
+    const asked =
+      builtIns.length > 0 && isInert() ? builtIns.filter(({ readsArguments }) => readsArguments) : builtIns;
+    return asked.map((builtIn) => builtInCause(builtIn, subject));
+  }
   return [
     { rule: `built-in:${UNREADABLE_RULE}`, source: 'built-in', reason: unjudged('The call', tooLarge) },
   ];

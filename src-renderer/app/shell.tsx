@@ -1,7 +1,7 @@
 import { Keyboard } from 'lucide-react';
 import { type ReactNode, Suspense, useEffect } from 'react';
 import { navigate, useOperation, useRoute, useStatus } from '../api';
-import { Loading, plural, useShortcut } from '../kit';
+import { Loading, countOf, useShortcut } from '../kit';
 import { useBrowserNotifications } from './browser-notifications';
 import { ErrorBoundary } from './error-boundary';
 import { useFirstRun } from './first-run';
@@ -74,7 +74,7 @@ export function Shell(): ReactNode {
         <ConnectionLost />
         <IgnoredKeysNotice />
         <p className="visually-hidden" aria-live="polite">
-          {pending > 0 && `${plural(pending, 'request')} waiting`}
+          {pending > 0 && `${countOf(pending, 'request')} waiting`}
         </p>
       </main>
       <ShortcutsSheet places={places} />

@@ -2,7 +2,7 @@ import type { PreviousCall, ValueChanges } from '@contract/evidence';
 import type { RequestState } from '@contract/requests';
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Ago, plural, STATE_LOOKS, VisibleText } from '../kit';
+import { Ago, countOf, STATE_LOOKS, VisibleText } from '../kit';
 
 const OPEN_UP_TO = 4;
 const SHORT_CHARS = 120;
@@ -33,7 +33,7 @@ export function ChangeList({ changes, more }: ValueChanges): ReactNode {
           </div>
         </li>
       ))}
-      {more > 0 && <li className="muted">and {plural(more, 'more change')}</li>}
+      {more > 0 && <li className="muted">and {countOf(more, 'more change')}</li>}
     </ul>
   );
 }
@@ -66,7 +66,7 @@ export function PreviousCallDiff({ previous, sent }: PreviousProps): ReactNode {
   return (
     <details className="card-box card-fold card-previous" open={isShort && isAlike}>
       <summary className="card-fold-title">
-        {plural(count, 'difference')} from the previous call {when}
+        {countOf(count, 'difference')} from the previous call {when}
       </summary>
       <ChangeList changes={changes} more={more} />
     </details>

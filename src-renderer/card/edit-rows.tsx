@@ -2,7 +2,7 @@ import type { FieldRow, Fields } from '@contract/evidence';
 import type { FieldEdit } from '@contract/operations/card';
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button, IconButton, Input, plural, Select, TextArea } from '../kit';
+import { Button, IconButton, Input, countOf, Select, TextArea } from '../kit';
 import { nameOf, NotSent, RowFrame } from './field-rows';
 import { sizeOf } from './value';
 
@@ -137,7 +137,7 @@ export function EditRows({ fields: { rows, more }, editable, edits, onChange }: 
       </div>
       {more > 0 && (
         <p className="card-box-footer muted">
-          {plural(more, 'more property', 'more properties')} can be edited as JSON.
+          {countOf(more, 'more property', 'more properties')} can be edited as JSON.
         </p>
       )}
     </div>

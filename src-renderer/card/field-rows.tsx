@@ -4,7 +4,7 @@ import type { Place } from '@contract/operations/card';
 import { ArrowRight } from 'lucide-react';
 import { type CSSProperties, type ReactNode, useState } from 'react';
 import { useOperation } from '../api';
-import { Badge, Button, Loaded, plural, VisibleText } from '../kit';
+import { Badge, Button, Loaded, countOf, VisibleText } from '../kit';
 import { Value } from './value';
 import { usePlace } from './value-source';
 
@@ -150,7 +150,7 @@ export function FieldRows({ fields: { rows, more }, at = [], compared = false }:
       {folded.length > 0 && (
         <div className="card-box-footer">
           <Button variant="ghost" size="small" onClick={() => setShowsAll(true)}>
-            Show {plural(folded.length, 'optional property', 'optional properties')} not sent
+            Show {countOf(folded.length, 'optional property', 'optional properties')} not sent
           </Button>
         </div>
       )}

@@ -2,7 +2,7 @@ import type { LossView, LostCommit, LostFile } from '@contract/evidence';
 import type { Some } from '@contract/facts';
 import { CircleCheck, CircleHelp, File, GitCommitHorizontal } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { Ago, Badge, Button, DiffHunks, formatBytes, formatCount, plural, VisibleText } from '../kit';
+import { Ago, Badge, Button, DiffHunks, formatBytes, formatCount, countOf, VisibleText } from '../kit';
 import { CardSection } from './card-section';
 
 const ROWS_AT_FIRST = 6;
@@ -136,13 +136,13 @@ function Copies({ loss: { copies, files, bound } }: { loss: LossView }): ReactNo
   const lead = bound === 'at least' ? 'At least ' : bound === 'up to' ? 'Up to ' : '';
   const onlyChanges = copies.first.every(({ state }) => state === 'modified');
   const title = onlyChanges
-    ? `${plural(copies.count, 'file')} with uncommitted changes`
-    : plural(copies.count, 'only copy', 'only copies');
+    ? `${countOf(copies.count, 'file')} with uncommitted changes`
+    : countOf(copies.count, 'only copy', 'only copies');
   const notes = [
     !onlyChanges && formatBytes(copies.bytes),
     bound === 'at least'
       ? 'too many to count them all'
-      : files && files.count > copies.count && `of ${plural(files.count, 'file')} in all`,
+      : files && files.count > copies.count && `of ${countOf(files.count, 'file')} in all`,
     bound === 'up to' && 'the command may spare some',
   ];
   return (
@@ -179,19 +179,19 @@ export function LossSection({ loss, children }: { loss: LossView; children?: Rea
       {copies.count > 0 && <Copies loss={loss} />}
       {commits.count > 0 && (
         <Group
-          title={plural(commits.count, 'commit')}
+          title={countOf(commits.count, 'commit')}
           note="on no other branch, tag or remote"
           things={commits}
           row={commitRow}
         />
       )}
       {stashes.count > 0 && (
-        <Group title={plural(stashes.count, 'stash', 'stashes')} things={stashes} row={commitRow} />
+        <Group title={countOf(stashes.count, 'stash', 'stashes')} things={stashes} row={commitRow} />
       )}
       {branches.map(({ name, commits: overwritten, fetchedAt }, index) => (
         <Group
           key={index}
-          title={`${overwritten.count > 0 ? plural(overwritten.count, 'commit') : 'No commits'} on ${name}`}
+          title={`${overwritten.count > 0 ? countOf(overwritten.count, 'commit') : 'No commits'} on ${name}`}
           note={asOf(fetchedAt)}
           things={overwritten}
           row={commitRow}

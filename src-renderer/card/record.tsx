@@ -4,7 +4,7 @@ import type { RequestSummary } from '@contract/operations/requests';
 import { wasRejected } from '@contract/rejections';
 import { type Act, type HeldRequest, seatsOf } from '@contract/requests';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { CopyButton, Countdown, Facts, formatExactTime, formatTime, plural, VisibleText } from '../kit';
+import { CopyButton, Countdown, Facts, formatExactTime, formatTime, countOf, VisibleText } from '../kit';
 import { OneTimeCode } from './outreach';
 import { CardSection } from './card-section';
 import { ChangeList } from './changes';
@@ -51,7 +51,7 @@ function stillNeeded({ asks, approvals }: HeldRequest): string[] {
     const left = seatsOf(ask).filter((seat) => !approvals.some((approval) => approval.seat === seat));
     const count = ask.approvals - (seatsOf(ask).length - left.length);
     return count > 0
-      ? `Needs ${plural(count, approvals.length > 0 ? 'more approval' : 'approval')} from ${left.join(count < left.length ? ' or ' : ' and ')}.`
+      ? `Needs ${countOf(count, approvals.length > 0 ? 'more approval' : 'approval')} from ${left.join(count < left.length ? ' or ' : ' and ')}.`
       : [];
   });
   return [...new Set(needs)];

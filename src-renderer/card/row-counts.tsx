@@ -2,7 +2,7 @@ import type { RowCountView, RowsView } from '@contract/evidence';
 import { CircleHelp, Database } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../api';
-import { Button, formatCount, plural, useAction, VisibleText } from '../kit';
+import { Button, formatCount, countOf, useAction, VisibleText } from '../kit';
 import { CardSection } from './card-section';
 import { CodeText } from './code-text';
 
@@ -43,7 +43,7 @@ function RowCount({ change, button }: { change: RowCountView; button: ReactNode 
       {counts ? (
         <header>
           <strong className="numeric">
-            {formatCount(counts.matched)} of {plural(counts.total, 'row')}
+            {formatCount(counts.matched)} of {countOf(counts.total, 'row')}
           </strong>
           <span>
             in {name} would be {verb}d, besides any by a trigger or cascade

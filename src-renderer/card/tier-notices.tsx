@@ -2,7 +2,7 @@ import type { RequestSummary } from '@contract/operations/requests';
 import type { ToolReview } from '@contract/policy';
 import { type ReactNode, useState } from 'react';
 import { useIsOwner, useOperation } from '../api';
-import { Button, Callout, Dialog, plural, VisibleText } from '../kit';
+import { Button, Callout, Dialog, countOf, VisibleText } from '../kit';
 import { TierScreen } from '../policy/tier-screen';
 
 interface Props {
@@ -47,7 +47,7 @@ export function TierReviewOffer(props: Props): ReactNode {
   return (
     <Callout tone="accent" actions={<ReviewButton {...props}>Review tiers</ReviewButton>}>
       <VisibleText
-        text={`${running} of ${props.request.server}'s ${plural(tools.length, 'tool')} could run without asking.`}
+        text={`${running} of ${props.request.server}'s ${countOf(tools.length, 'tool')} could run without asking.`}
       />
     </Callout>
   );
@@ -60,7 +60,7 @@ export function DefinitionChange(props: Props): ReactNode {
   return (
     <Callout tone="warning" actions={<ReviewButton {...props}>Review changes</ReviewButton>}>
       <VisibleText
-        text={`${props.request.server} has ${plural(changed, 'new or changed tool')}. A description can steer the agent, so read what changed.`}
+        text={`${props.request.server} has ${countOf(changed, 'new or changed tool')}. A description can steer the agent, so read what changed.`}
       />
     </Callout>
   );

@@ -3,7 +3,7 @@ import type { Place } from '@contract/operations/card';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useRef, useState } from 'react';
 import { useOperation } from '../api';
-import { formatCount, Loaded, plural, SearchInput, VisibleText } from '../kit';
+import { formatCount, Loaded, countOf, SearchInput, VisibleText } from '../kit';
 
 const PAGE_ITEMS = 200;
 const ITEM_HEIGHT = 22;
@@ -105,7 +105,7 @@ export function ValueBrowser({ place, reveal, renderPart }: Props): ReactNode {
           <span className="muted small numeric" role="status">
             {total !== undefined &&
               (search
-                ? plural(total, 'match', 'matches')
+                ? countOf(total, 'match', 'matches')
                 : renderPart && `Pick one of ${formatCount(total)} to see it in full`)}
           </span>
         </header>

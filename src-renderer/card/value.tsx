@@ -4,7 +4,7 @@ import type { Place } from '@contract/operations/card';
 import { ChevronsDownUp, ChevronsUpDown, Eye, EyeOff, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api';
-import { Badge, Button, formatCount, plural, useAction, VisibleText } from '../kit';
+import { Badge, Button, formatCount, countOf, useAction, VisibleText } from '../kit';
 import { CodeText } from './code-text';
 import { ValueBrowser } from './value-browser';
 import { usePlace } from './value-source';
@@ -15,9 +15,9 @@ type Collection = Extract<ValueView, { of: string }>;
 
 export function sizeOf(view: TextView | Collection): string {
   if (view.kind !== 'text') {
-    return view.of === 'items' ? plural(view.count, 'item') : plural(view.count, 'property', 'properties');
+    return view.of === 'items' ? countOf(view.count, 'item') : countOf(view.count, 'property', 'properties');
   }
-  return `${view.lines > 1 ? `${formatCount(view.lines)} lines, ` : ''}${plural(view.chars, 'character')}`;
+  return `${view.lines > 1 ? `${formatCount(view.lines)} lines, ` : ''}${countOf(view.chars, 'character')}`;
 }
 
 function Text({ view }: { view: TextView }): ReactNode {
@@ -40,7 +40,7 @@ function Text({ view }: { view: TextView }): ReactNode {
       {tail !== undefined && (
         <>
           <p className="card-code-gap">
-            {between > 0 ? `${plural(between, 'line')} not shown` : 'The middle is not shown'}
+            {between > 0 ? `${countOf(between, 'line')} not shown` : 'The middle is not shown'}
           </p>
           <CodeText text={tail} language={language} />
         </>
@@ -121,7 +121,7 @@ export function Value({ view: masked, path, folded, renderPart }: Props): ReactN
         <div className="card-value-tools">
           {isLarge && <strong className="numeric">{sizeOf(view)}</strong>}
           {isFolded && <span className="muted">in the diff above</span>}
-          {invisible > 0 && <Badge tone="danger">{plural(invisible, 'invisible character')}</Badge>}
+          {invisible > 0 && <Badge tone="danger">{countOf(invisible, 'invisible character')}</Badge>}
           {masking && !revealed && <MaskCaution masking={masking} />}
           {masking && place && (
             <Button
@@ -135,7 +135,7 @@ export function Value({ view: masked, path, folded, renderPart }: Props): ReactN
                 ? 'Hide'
                 : masked.kind === 'secret'
                   ? 'Reveal'
-                  : `Reveal ${plural(masking.count, 'secret')}`}
+                  : `Reveal ${countOf(masking.count, 'secret')}`}
             </Button>
           )}
           {isLarge && place && (

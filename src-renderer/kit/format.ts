@@ -1,6 +1,6 @@
-import { countOf as plural, formatBytes, formatCount } from '@contract/counts';
+import { countOf, formatBytes, formatCount } from '@contract/counts';
 
-export { formatBytes, formatCount, plural };
+export { formatBytes, formatCount, countOf };
 
 const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
 
@@ -15,7 +15,7 @@ export function formatDuration(ms: number): string {
   ];
   const pair = (large: string, rest: number, unit: string): string =>
     rest ? `${large} ${rest} ${unit}` : large;
-  if (days) return pair(plural(days, 'day'), hours % 24, 'h');
+  if (days) return pair(countOf(days, 'day'), hours % 24, 'h');
   if (hours) return pair(`${hours} h`, minutes % 60, 'min');
   return minutes ? pair(`${minutes} min`, seconds % 60, 's') : `${seconds} s`;
 }

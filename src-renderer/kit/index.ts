@@ -15,7 +15,7 @@ export {
   formatExactTime,
   formatTime,
   fromProject,
-  plural,
+  countOf,
 } from './format';
 export { Facts, Page, Panel, Row, Section, Setting, Stack, Table } from './layout';
 export { Menu } from './menu';

@@ -9,7 +9,7 @@ import {
   EmptyState,
   Loaded,
   Panel,
-  plural,
+  countOf,
   Row,
   SearchInput,
   Section,
@@ -121,7 +121,7 @@ function Review({ server, tools, onAccepted }: Props & { tools: ToolReview[] }):
   return (
     <Section
       title={<VisibleText text={server} />}
-      description={`${running} of ${plural(tools.length, 'tool')} ${settled ? 'run' : 'would run'} without asking. Rules and built-in rules still apply.`}
+      description={`${running} of ${countOf(tools.length, 'tool')} ${settled ? 'run' : 'would run'} without asking. Rules and built-in rules still apply.`}
       actions={actions}
     >
       <Stack gap={16}>

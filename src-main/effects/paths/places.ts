@@ -17,7 +17,7 @@ export interface Places {
   cutShort?: string;
 }
 
-const MAX_PATHS = 10_000;
+export const MAX_PATHS = 10_000;
 const MAX_RESOLVING_MS = 2000;
 
 function placesFrom(text: string, start: string | null): string[] {

@@ -85,7 +85,8 @@ const NAMES_A_THING =
 /** Whether what goes by this name is an ID, a hash or a path, however random it looks. */
 export const namesAThing = (name: string): boolean => name !== '' && NAMES_A_THING.test(wordsOf(name));
 
-export const MAY_LOOK_RANDOM = /[\w+/-]{12}|[\w+/]{6}=|[!@#$%^&*~?]/;
+// A run is tried only from its start, since this reads every logged string.
+export const MAY_LOOK_RANDOM = /(?<![\w+/-])[\w+/-]{12}|=(?<=[\w+/]{6}=)|[!@#$%^&*~?]/;
 const TOKEN =
   /[A-Za-z\d+/_-]{12,}={0,2}|(?<![\w+/])(?:[A-Za-z\d+/]{4}){1,2}[A-Za-z\d+/]{2}[A-Za-z\d+/=]=(?![\w="'$])/g;
 const UUID_WITHIN = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;

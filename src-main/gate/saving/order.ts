@@ -13,6 +13,7 @@ import {
   type PathTarget,
 } from '../../effects/effect';
 import { isCredentialFile } from '../../effects/paths/credentials';
+import { MAX_PATHS } from '../../effects/paths/places';
 import { repositoryAround } from '../../effects/paths/repository';
 import { onlyReads, programOnlyReads } from '../../effects/read-only';
 import { type Reading, readingOf } from '../../effects/reading';
@@ -23,7 +24,6 @@ import { withoutFileContent } from '../../store/logged-calls';
 import { startsOf } from '../../syntax/paths';
 import { wordSet } from '../../syntax/words';
 
-const MAX_NAMED = 2000;
 /** These change only the files that they name. */
 const CHANGES_ONLY_NAMED = wordSet('rm rmdir unlink touch mkdir truncate tee');
 const OVERWRITE: PathChange = { kind: 'write', how: 'replace' };
@@ -128,8 +128,8 @@ export function scopeOf(call: Call, { isHeld, toolReads }: Circumstances): Scope
     }
   }
   if (roots.length + named.length === 0) return undefined;
-  if (named.length > MAX_NAMED) roots.push(...rootsOf(call, reading));
-  return { roots: [...new Set(roots)], named: named.slice(0, MAX_NAMED), remotes, dropsHistory };
+  if (named.length > MAX_PATHS) roots.push(...rootsOf(call, reading));
+  return { roots: [...new Set(roots)], named: named.slice(0, MAX_PATHS), remotes, dropsHistory };
 }
 
 /** The call in a few words, with nothing secret in them. */

@@ -14,6 +14,7 @@ const bulkOperations: BuiltInRule = {
   name: 'bulk-operations',
   title: 'Bulk operations',
   description: `One call that names more than ${MAX_ITEMS} items.`,
+  readsArguments: true,
   check({ call }) {
     const count = itemCount(call.args);
     if (count <= MAX_ITEMS) return [];

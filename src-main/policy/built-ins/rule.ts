@@ -20,6 +20,8 @@ export interface BuiltInRule {
   title: string;
   /** One sentence on what it asks about, shown beside its switch. */
   description: string;
+  /** Set if it can object to a call that has no effects. */
+  readsArguments?: boolean;
   /** The call is held if there are any, or if this throws. */
   check(subject: Subject): Objection[];
 }

@@ -1,7 +1,7 @@
 import type { Overview as Figures } from '@contract/operations/history';
 import type { ReactNode } from 'react';
 import { useOperation } from '../../api';
-import { formatCount, formatDuration, plural, useNow, VisibleText } from '../../kit';
+import { formatCount, formatDuration, countOf, useNow, VisibleText } from '../../kit';
 import { dayName, historyRoute, midnight } from './filters';
 
 const DAYS = 14;
@@ -22,7 +22,7 @@ function PerDay({ days, of }: { days: Figures['days']; of: 'calls' | 'prompts' }
       <div className="history-bars" data-of={of}>
         {days.map(({ start, [of]: count }) => {
           const day = dayName(start);
-          const label = `${new Date(start).toLocaleDateString(undefined, { month: 'short', day: 'numeric' })}: ${plural(count, of.slice(0, -1))}`;
+          const label = `${new Date(start).toLocaleDateString(undefined, { month: 'short', day: 'numeric' })}: ${countOf(count, of.slice(0, -1))}`;
           const route = historyRoute({ from: day, to: day, outcome: of === 'prompts' ? 'held' : undefined });
           return (
             <a key={start} href={`#${route}`} title={label} aria-label={label} tabIndex={-1}>

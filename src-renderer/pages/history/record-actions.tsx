@@ -2,7 +2,7 @@ import { EXPORT_JOB, type ExportFormat, type Verification, VERIFY_JOB } from '@c
 import { Download, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call, download, useProgress } from '../../api';
-import { Button, Callout, Dialog, Menu, plural, toast, useAction, VisibleText } from '../../kit';
+import { Button, Callout, Dialog, Menu, countOf, toast, useAction, VisibleText } from '../../kit';
 
 /** A button's words, with how far its job has come while it runs. */
 function useLabel(words: string, job: string, busy: boolean): string {
@@ -14,7 +14,7 @@ function Findings({ entries, requests, problems }: Verification): ReactNode {
   if (problems.length === 0) {
     return (
       <Callout tone="success" icon={ShieldCheck} title="The record is intact">
-        Checked {plural(entries, 'entry', 'entries')} and {plural(requests, 'held request')}. Nothing was
+        Checked {countOf(entries, 'entry', 'entries')} and {countOf(requests, 'held request')}. Nothing was
         changed or cut off.
       </Callout>
     );

@@ -1,7 +1,7 @@
 import { CheckCheck, Play, Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call, useIsOwner, useStatus } from '../../api';
-import { Button, EmptyState, LinkButton, plural, useAction } from '../../kit';
+import { Button, EmptyState, LinkButton, countOf, useAction } from '../../kit';
 
 /** The inbox with nothing waiting. Until a first request has come, it leads to the demo and to setup. */
 export function AllClear({ unused }: { unused: boolean }): ReactNode {
@@ -30,7 +30,7 @@ export function AllClear({ unused }: { unused: boolean }): ReactNode {
       {fresh
         ? 'When an agent makes a risky tool call, it waits here for you to approve, edit or reject. Try it with a scripted agent in a scratch folder.'
         : connections.length > 0
-          ? `Holdpoint is watching ${plural(connections.length, 'connection')}. Calls that need you will appear here.`
+          ? `Holdpoint is watching ${countOf(connections.length, 'connection')}. Calls that need you will appear here.`
           : 'Calls that need you will appear here.'}
     </EmptyState>
   );

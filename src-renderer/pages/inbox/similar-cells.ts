@@ -1,6 +1,6 @@
 import type { FieldRow, ValueView } from '@contract/evidence';
 import type { Card } from '@contract/operations/card';
-import { plural } from '../../kit';
+import { countOf } from '../../kit';
 
 const MAX_COLUMNS = 6;
 const MAX_CELL_CHARS = 200;
@@ -40,7 +40,7 @@ export function cellOf(value: ValueView): Cell {
     case 'collection':
       return value.complete
         ? fitted(value.sample.join(', '), true)
-        : { text: plural(value.count, value.of === 'items' ? 'item' : 'property', value.of), whole: false };
+        : { text: countOf(value.count, value.of === 'items' ? 'item' : 'property', value.of), whole: false };
   }
 }
 

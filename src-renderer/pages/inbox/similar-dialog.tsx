@@ -5,7 +5,7 @@ import { messageOf } from '@contract/refusal';
 import { Check } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { call } from '../../api';
-import { ArmedButton, Dialog, ErrorState, Input, Loading, plural, toast, useAction } from '../../kit';
+import { ArmedButton, Dialog, ErrorState, Input, Loading, countOf, toast, useAction } from '../../kit';
 import { columnsOf, isPlain } from './similar-cells';
 import { SimilarTable } from './similar-table';
 
@@ -65,9 +65,9 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
     setTicked([]);
     const failures = Object.keys(refused).length;
     if (failures > 0) {
-      throw new Error(`${plural(failures, 'request')} of ${chosen.length} could not be decided.`);
+      throw new Error(`${countOf(failures, 'request')} of ${chosen.length} could not be decided.`);
     }
-    toast(`${decision === 'approve' ? 'Approved' : 'Rejected'} ${plural(chosen.length, 'request')}`);
+    toast(`${decision === 'approve' ? 'Approved' : 'Rejected'} ${countOf(chosen.length, 'request')}`);
     if (rows.every((row) => row.ticked || !row.decidable)) onClose();
   });
 
@@ -98,7 +98,7 @@ export function SimilarDialog({ requests, known, onClose }: Props): ReactNode {
   return (
     <Dialog
       size="full"
-      title={`${plural(requests.length, 'call')} to ${server}/${tool}`}
+      title={`${countOf(requests.length, 'call')} to ${server}/${tool}`}
       description="Each is decided on its own. One that does not fit its row, or carries a caution, starts unticked."
       footer={cards && footer}
       onClose={onClose}

@@ -9,7 +9,7 @@ import {
   Dialog,
   ErrorState,
   formatCount,
-  plural,
+  countOf,
   Row,
   Stack,
   Table,
@@ -20,12 +20,12 @@ import { OutcomeBadge } from './words';
 
 function Changes({ judged, skipped, changed, already, held, changes }: Replay): ReactNode {
   const unjudged =
-    skipped > 0 && ` ${plural(skipped, 'call')} could not be judged, as the arguments were not kept whole.`;
+    skipped > 0 && ` ${countOf(skipped, 'call')} could not be judged, as the arguments were not kept whole.`;
   if (judged === 0) return <p className="muted">There are no recorded calls to replay yet.{unjudged}</p>;
   if (changed === 0) {
     return (
       <p>
-        <strong>Nothing would change.</strong> {plural(judged, 'call')} judged, with the same outcome as
+        <strong>Nothing would change.</strong> {countOf(judged, 'call')} judged, with the same outcome as
         before.{unjudged}
       </p>
     );
@@ -34,10 +34,10 @@ function Changes({ judged, skipped, changed, already, held, changes }: Replay): 
     <Stack>
       <p>
         <strong>
-          {formatCount(changed)} of {plural(judged, 'call')} would go another way.
+          {formatCount(changed)} of {countOf(judged, 'call')} would go another way.
         </strong>
         {held.after !== held.before &&
-          ` You would be asked ${plural(held.after, 'time')} instead of ${formatCount(held.before)}.`}
+          ` You would be asked ${countOf(held.after, 'time')} instead of ${formatCount(held.before)}.`}
         {already > 0 &&
           ` ${formatCount(already)} of the changes come from the policy and tiers that are already in force.`}
         {changes.length < changed && ` The newest ${changes.length} are listed.`}

@@ -1,7 +1,7 @@
 import type { ServerTiers } from '@contract/operations/policy';
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Badge, EmptyState, LinkButton, Panel, plural, Section, Setting, VisibleText } from '../../kit';
+import { Badge, EmptyState, LinkButton, Panel, countOf, Section, Setting, VisibleText } from '../../kit';
 import { toolsRoute } from './words';
 
 export function ServerList({ servers }: { servers: ServerTiers[] }): ReactNode {
@@ -23,7 +23,7 @@ export function ServerList({ servers }: { servers: ServerTiers[] }): ReactNode {
     >
       <Panel>
         {servers.map(({ server, tools, unreviewed, changed }) => (
-          <Setting key={server} title={<VisibleText text={server} />} description={plural(tools, 'tool')}>
+          <Setting key={server} title={<VisibleText text={server} />} description={countOf(tools, 'tool')}>
             {changed > 0 ? (
               <Badge tone="warning">{changed} new or changed</Badge>
             ) : unreviewed > 0 ? (

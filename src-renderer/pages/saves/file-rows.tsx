@@ -2,7 +2,7 @@ import { formatBytes } from '@contract/counts';
 import type { FilePlan } from '@contract/saves';
 import { ChevronRight, Folder } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Badge, Button, Checkbox, formatCount, plural, VisibleText } from '../../kit';
+import { Badge, Button, Checkbox, formatCount, countOf, VisibleText } from '../../kit';
 import { pathFrom } from '../../kit/paths';
 import { FilePreview, type Source } from './file-preview';
 import type { Choice } from './use-choice';
@@ -80,7 +80,7 @@ function EntryRow({ entry: { path, files }, ...props }: Props & { entry: Entry }
           {file?.kind === 'staged' && <Badge>Staged version</Badge>}
           {file?.kind === 'link' && <Badge>Link</Badge>}
           <span className="muted small numeric">
-            {file ? size : `${plural(files.length, 'file')} · ${size}`}
+            {file ? size : `${countOf(files.length, 'file')} · ${size}`}
           </span>
         </button>
       </div>

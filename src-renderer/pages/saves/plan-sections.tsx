@@ -9,7 +9,7 @@ import {
   Checkbox,
   CodeBlock,
   formatCount,
-  plural,
+  countOf,
   SearchInput,
   Section,
   VisibleText,
@@ -106,7 +106,7 @@ export function PlanSections({ plan, to, choice, done }: Props): ReactNode {
       )}
       {isFiltered && (
         <p className="muted small">
-          {formatCount(files.length)} of {plural(plan.files.length, 'file')} shown. The others stay chosen as
+          {formatCount(files.length)} of {countOf(plan.files.length, 'file')} shown. The others stay chosen as
           they were.
         </p>
       )}
@@ -140,7 +140,7 @@ export function PlanSections({ plan, to, choice, done }: Props): ReactNode {
       )}
       {unchanged > 0 && !isSettled && (
         <p className="muted small">
-          {plural(unchanged, 'other saved file')} {unchanged === 1 ? 'needs' : 'need'} no restoring.
+          {countOf(unchanged, 'other saved file')} {unchanged === 1 ? 'needs' : 'need'} no restoring.
         </p>
       )}
     </>

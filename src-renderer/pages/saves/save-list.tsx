@@ -1,11 +1,11 @@
 import { formatBytes } from '@contract/counts';
 import type { ListedSave, SavesPage } from '@contract/operations/saves';
 import type { ReactNode } from 'react';
-import { Ago, Badge, baseName, Button, Callout, formatCount, plural, Row, VisibleText } from '../../kit';
+import { Ago, Badge, baseName, Button, Callout, formatCount, countOf, Row, VisibleText } from '../../kit';
 
 function SaveRow({ save, selected }: { save: ListedSave; selected: boolean }): ReactNode {
   const { id, at, project, files, bytes, gone, damaged } = save;
-  const held = files > 0 ? `${plural(files, 'file')} · ${formatBytes(bytes)}` : 'commits';
+  const held = files > 0 ? `${countOf(files, 'file')} · ${formatBytes(bytes)}` : 'commits';
   return (
     <a className="save-row" href={`#/saves/${id}`} aria-current={selected || undefined}>
       <Row spread>
@@ -39,7 +39,7 @@ export function SaveList(props: {
   return (
     <div className="saves-scroll">
       {unreadable > 0 && (
-        <Callout tone="warning" title={`${plural(unreadable, 'save')} cannot be read`}>
+        <Callout tone="warning" title={`${countOf(unreadable, 'save')} cannot be read`}>
           Nothing is restored from a damaged save.
         </Callout>
       )}

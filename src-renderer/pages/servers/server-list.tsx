@@ -1,15 +1,15 @@
 import type { ServerSummary } from '@contract/operations/servers';
 import { ChevronRight, Globe, Server, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { EmptyState, LinkButton, Panel, plural, Section, VisibleText } from '../../kit';
+import { EmptyState, LinkButton, Panel, countOf, Section, VisibleText } from '../../kit';
 import { serverPath, StatusBadge } from './status';
 
 function ServerRow({ server }: { server: ServerSummary }): ReactNode {
   const { name, kind, destination, connections, tools, unreviewed } = server;
   const Icon = kind === 'remote' ? Globe : SquareTerminal;
   const counts = [
-    connections.length > 0 && plural(connections.length, 'connection'),
-    tools > 0 && plural(tools, 'tool'),
+    connections.length > 0 && countOf(connections.length, 'connection'),
+    tools > 0 && countOf(tools, 'tool'),
     unreviewed > 0 && `${unreviewed} to review`,
   ];
   return (

@@ -11,7 +11,7 @@ import {
   formatDuration,
   LinkButton,
   Panel,
-  plural,
+  countOf,
   Section,
   Setting,
   Switch,
@@ -35,7 +35,7 @@ function ProjectSetting({ project, settings: { projects, leftOut }, onDelete }: 
   const change = useAction((on: boolean) => call('saves.leaveOut', { project: project!, leftOut: !on }));
   const parent = project && leftOut.find((folder) => pathFrom(folder, project) !== project);
   const isOut = Boolean(parent) || leftOut.some((folder) => folder === project);
-  const facts = [project, plural(saves, 'save'), isOut && (parent ? `left out with ${parent}` : 'left out')];
+  const facts = [project, countOf(saves, 'save'), isOut && (parent ? `left out with ${parent}` : 'left out')];
   return (
     <Setting
       title={<VisibleText text={nameOf(project)} />}
@@ -72,7 +72,7 @@ function SavesPanel({ settings }: { settings: Settings }): ReactNode {
     <>
       <Panel>
         <Setting
-          title={`${formatBytes(bytes)} of ${formatBytes(limits.maxTotal)} used by ${plural(saves, 'save')}`}
+          title={`${formatBytes(bytes)} of ${formatBytes(limits.maxTotal)} used by ${countOf(saves, 'save')}`}
           description={
             <>
               Kept for {formatDuration(limits.keep)}. A file can be {formatBytes(limits.maxFile)}, and one

@@ -11,7 +11,7 @@ import {
   DiffHunks,
   LinkButton,
   Loaded,
-  plural,
+  countOf,
   Stack,
   toast,
   useAction,
@@ -132,7 +132,7 @@ export function ChangesDialog({ title, request, clients, onApplied, onClose }: P
         busy={apply.busy}
         onClick={apply.run}
       >
-        {files > 0 ? `Change ${plural(files, 'file')}` : 'Change files'}
+        {files > 0 ? `Change ${countOf(files, 'file')}` : 'Change files'}
       </ArmedButton>
     </>
   );

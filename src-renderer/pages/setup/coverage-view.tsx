@@ -8,7 +8,7 @@ import {
   CopyButton,
   Page,
   Panel,
-  plural,
+  countOf,
   Row,
   Section,
   Setting,
@@ -118,7 +118,7 @@ export function CoverageView({ coverage, propose }: { coverage: Coverage; propos
   const servers = clients.flatMap((client) => client.servers);
   const wanting = servers.filter((server) => server.wanting).map(({ id }) => id);
   const covered = servers.filter(({ state }) => state === 'protected').map(({ id }) => id);
-  const title = `Protect ${plural(wanting.length, 'server')}`;
+  const title = `Protect ${countOf(wanting.length, 'server')}`;
   const protectAll = wanting.length > 0 && (
     <Button variant="primary" onClick={() => propose(title, { action: 'protect', servers: wanting })}>
       {title}
@@ -131,7 +131,7 @@ export function CoverageView({ coverage, propose }: { coverage: Coverage; propos
       {servers.length > 0 && (
         <div className="setup-lead">
           <h2>
-            {covered.length} of {plural(servers.length, 'server')} protected
+            {covered.length} of {countOf(servers.length, 'server')} protected
           </h2>
           <p className="muted">
             Holdpoint watches these clients' files, and tells you when a server is added or unwrapped.

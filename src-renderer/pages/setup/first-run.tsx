@@ -1,7 +1,7 @@
 import type { Coverage } from '@contract/operations/setup';
 import { type ReactNode, useState } from 'react';
 import { call, navigate } from '../../api';
-import { Button, Checkbox, Page, Panel, plural, Row, Section, Setting, Switch, useAction } from '../../kit';
+import { Button, Checkbox, Page, Panel, countOf, Row, Section, Setting, Switch, useAction } from '../../kit';
 import type { Propose } from './changes-dialog';
 import { Faults, HOOK_PURPOSE, HOOK_TITLE, ServerRow, titlesOf, TryIt } from './rows';
 
@@ -22,7 +22,7 @@ export function FirstRun({ coverage, propose }: { coverage: Coverage; propose: P
     .filter((client) => !client.promptByHand && client.servers.length > 0)
     .map(({ id }) => id);
   const title =
-    servers.length > 0 ? `Protect ${plural(servers.length, 'server')}` : 'Protect shell and file tools';
+    servers.length > 0 ? `Protect ${countOf(servers.length, 'server')}` : 'Protect shell and file tools';
   const review = (variant?: 'primary'): ReactNode => (
     <Button
       variant={variant}

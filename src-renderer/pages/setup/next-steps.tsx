@@ -3,7 +3,7 @@ import type { Coverage, SetupResult } from '@contract/operations/setup';
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call, inDesktop, useOperation, useStatus } from '../../api';
-import { Button, LinkButton, Page, Panel, plural, useAction } from '../../kit';
+import { Button, LinkButton, Page, Panel, countOf, useAction } from '../../kit';
 import { titlesOf } from './rows';
 
 interface StepProps {
@@ -86,7 +86,7 @@ export function NextSteps({
       <div className="setup-lead">
         <h2>
           {gated.length > 0
-            ? `${plural(gated.length, 'server is', 'servers are')} behind Holdpoint`
+            ? `${countOf(gated.length, 'server is', 'servers are')} behind Holdpoint`
             : 'The hook is installed'}
         </h2>
         <p className="muted">You can change or undo any of it on this page.</p>
@@ -110,7 +110,7 @@ export function NextSteps({
             description={
               seen.length === 0
                 ? "Until you do, every call asks. A server's tools appear once its client has started it."
-                : `${plural(unreviewed, 'server')} left to review.`
+                : `${countOf(unreviewed, 'server')} left to review.`
             }
           >
             <LinkButton size="small" href="#/policy/tools">
