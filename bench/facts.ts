@@ -9,7 +9,8 @@ import { repository } from '../test/support/repositories';
 import { CLI, Scratch, sleep } from '../test/support/scratch';
 import { medianMs, report, sideBySide, timeMs } from './support/measure';
 
-const CONFIG = 'rules: [{ name: shell, tools: srv/run, verdict: allow }]';
+// Saves have a benchmark of their own.
+const CONFIG = 'saves: { enabled: false }\nrules: [{ name: shell, tools: srv/run, verdict: allow }]';
 const COMMANDS = ['git reset --hard', 'rm -r files/7'];
 
 function fill(folder, count) {
