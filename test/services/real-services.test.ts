@@ -137,7 +137,7 @@ test('ntfy: a long request arrives as plain text, with its link and priority', a
   const [request] = await app.pending();
   const message = await push.first('finance-desk');
   expect(message).toMatchObject({ priority: 5, click: `${app.url}/#/requests/${request.id}` });
-  expect(message.message).toMatch(/^text: "界+…/);
+  expect(message.message).toMatch(/^refunds: Refunds need a person\.\ntext: "界+…/);
   expect([message.attachment, message.content_type]).toEqual([undefined, undefined]);
 });
 
