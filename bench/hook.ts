@@ -11,7 +11,11 @@ const empty = join(scratch.dir, 'empty.cjs');
 writeFileSync(empty, '');
 
 const CALLS = {
-  'a shell command': ['Bash', { command: 'git status --short && npm test -- --run 2>&1 | tail -20' }],
+  'a command that only reads': ['Bash', { command: 'git status --short && grep -rn total src | tail -20' }],
+  'a command that may write, saved': [
+    'Bash',
+    { command: 'git status --short && npm test -- --run 2>&1 | tail -20' },
+  ],
   'a 1 MB write': [
     'Write',
     { file_path: join(scratch.project, 'big.ts'), content: 'const line = "of code";\n'.repeat(42_000) },
