@@ -84,3 +84,17 @@ test('one click counts the rows of an UPDATE, and shows some', async ({ scratch 
   await expect(page.locator('.inbox-row-lead')).toContainText('Updates 44,542 of 48,000 rows');
   await expect(card).not.toContainText('Unknown number');
 });
+
+test('a package script shows its chain, and the line that loses work', async ({ scratch }) => {
+  repository(scratch)
+    .commit({
+      'package.json': JSON.stringify({ scripts: { deploy: 'bash scripts/deploy.sh' } }),
+      'scripts/deploy.sh': 'set -e\necho deploying\nrm -rf uploads\n',
+    })
+    .write(Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`uploads/${at}.png`, lines(at + 1)])));
+  const { card, open, lost } = await start(scratch);
+  await open('npm run deploy');
+  const reached = card.getByRole('list', { name: 'In the scripts that it runs' }).getByRole('listitem');
+  await expect(reached.first()).toContainText(/npm run deploy.*scripts\/deploy\.sh:3.*rm -rf uploads/);
+  await expect(lost).toContainText('30 only copies');
+});
