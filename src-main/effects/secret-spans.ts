@@ -128,3 +128,13 @@ export function unloggedSpans(text: string, name: string): Span[] {
   const plain = text.includes('\\') ? text.replace(/\\[nrt]/g, ' \n') : text;
   return merged([...known, ...(mayLookRandom ? randomSpans(plain) : []), ...nearbySpans(plain)]);
 }
+
+export function replaceSpans(text: string, spans: Span[], replace: (secret: string) => string): string {
+  let result = '';
+  let copied = 0;
+  for (const [start, end] of spans) {
+    result += text.slice(copied, start) + replace(text.slice(start, end));
+    copied = end;
+  }
+  return result + text.slice(copied);
+}

@@ -9,8 +9,8 @@ import type { Stake } from '../effects/stakes/stake';
 import { isUnder } from '../syntax/paths';
 import { quoted } from './blast/findings';
 import { boundOf, totalOf } from './losses';
-import { maskRuns, maskText, replaceSpans } from './masks';
-import { secretSpans } from '../effects/secret-spans';
+import { maskRuns, maskText } from './masks';
+import { replaceSpans, secretSpans } from '../effects/secret-spans';
 import { clip } from './wording';
 
 const MAX_FILES = 100;

@@ -3,7 +3,13 @@ import { Refusal } from '../contract/refusal';
 import { parseExactObject, stringifyExact } from '../syntax/exact-json';
 import { skipSpace, stringEnd } from '../syntax/json-spans';
 import { type Container, isContainer, isNumber, mapChildren, pathLabel, valueAt } from './json-values';
-import { MAY_HOLD_SECRET, secretSpans, type Span, unloggedSpans } from '../effects/secret-spans';
+import {
+  MAY_HOLD_SECRET,
+  replaceSpans,
+  secretSpans,
+  type Span,
+  unloggedSpans,
+} from '../effects/secret-spans';
 import { MAX_WORDS, secretWords } from '../effects/secrets/commands';
 import { isNamedSecret } from '../effects/secrets/names';
 
@@ -31,16 +37,6 @@ type Label = [key: string, text: string];
 
 export function maskRuns(secret: string): string {
   return secret.replace(INERT_RUN, MASK);
-}
-
-export function replaceSpans(text: string, spans: Span[], replace: (secret: string) => string): string {
-  let result = '';
-  let copied = 0;
-  for (const [start, end] of spans) {
-    result += text.slice(copied, start) + replace(text.slice(start, end));
-    copied = end;
-  }
-  return result + text.slice(copied);
 }
 
 /** Masks secrets in plain text, such as a command line, a URL or a note. */

@@ -5,8 +5,8 @@ import { stringifyExact } from '../syntax/exact-json';
 import { glimpseOf } from './brief';
 import { childOf, type Container, isContainer, keysOf } from './json-values';
 import { languageOf } from '../effects/arguments/roles';
-import { isSecretValue, MASK, maskRuns, maskText, nameOfChild, replaceSpans } from './masks';
-import { secretSpans } from '../effects/secret-spans';
+import { isSecretValue, MASK, maskRuns, maskText, nameOfChild } from './masks';
+import { replaceSpans, secretSpans } from '../effects/secret-spans';
 import { clip } from './wording';
 
 const WHOLE = { lines: 24, chars: 3000 };

@@ -9,12 +9,12 @@ import type {
   StashesQuestion,
 } from '../contract/facts';
 import { globMatcher } from '../syntax/globs';
-import { isUnder } from '../syntax/paths';
+import { foldersAbove, isUnder } from '../syntax/paths';
 import { commitOf, currentBranch, heldOnlyBy, stashesOf } from './commits';
 import { noteCopies } from './copies-lost';
 import { noteRepository } from './file-loss';
 import { Git, GitFailed } from './git';
-import { type Candidate, candidatesAmong, candidatesAt, foldersAbove, topOf } from './only-copies';
+import { type Candidate, candidatesAmong, candidatesAt, topOf } from './only-copies';
 import { statusOf } from './status';
 import { statsOf } from './walk';
 

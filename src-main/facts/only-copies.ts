@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { OnlyCopy } from '../contract/facts';
 import { repositoryAround } from '../effects/paths/repository';
-import { isUnder } from '../syntax/paths';
+import { foldersAbove, isUnder } from '../syntax/paths';
 import { Git } from './git';
 import { isAlwaysRebuilt, isRebuilt } from './rebuildable';
 import { literally, type StatusEntry, statusOf } from './status';
@@ -122,11 +122,6 @@ export function* candidatesAmong(
       yield* untrackedAt(part, state, search, state === 'untracked' ? ignored : undefined);
     }
   }
-}
-
-/** The path itself first. */
-export function foldersAbove(path: string): string[] {
-  return path === dirname(path) ? [path] : [path, ...foldersAbove(dirname(path))];
 }
 
 function* inRepository(top: string, targets: string[], search: Search): Generator<Candidate> {

@@ -65,10 +65,8 @@ export function packagesAt({ folder, workspace }: PackagesQuestion): Package[] {
   const above = foldersAbove(folder);
   const root = workspace ? above.find((one) => memberPatterns(one).length > 0) : undefined;
   if (root !== undefined) {
-    return [
-      ...(packageAt(root).length > 0 ? packageAt(root) : [{ folder: root, name: '', scripts: {} }]),
-      ...membersOf(root).flatMap(packageAt),
-    ];
+    const [top = { folder: root, name: '', scripts: {} }] = packageAt(root);
+    return [top, ...membersOf(root).flatMap(packageAt)];
   }
   const nearest = above.find((one) => existsSync(join(one, 'package.json')));
   return nearest === undefined ? [] : packageAt(nearest);

@@ -5,7 +5,7 @@ import { messageOf } from '../contract/refusal';
 import { type RemoteTip, WHY_UNSAVED } from '../contract/saves';
 import { gitFoldersOf } from '../effects/paths/repository';
 import { commitOf, commitsIn, currentBranch } from '../facts/commits';
-import { Git } from '../facts/git';
+import { Git, type GitOptions } from '../facts/git';
 import { filesAt, statsOf } from '../facts/walk';
 import { hasSettled, stampOf } from './disk';
 import type { Objects } from './objects';
@@ -34,10 +34,13 @@ function refsStamp(top: string): string | undefined {
 
 const linesOf = (text: string): string[] => text.split('\n').filter(Boolean);
 
+const asInput = (commits: string[]): GitOptions => ({
+  input: commits.map((commit) => `${commit}\n`).join(''),
+});
+
 /** Those of the commits that nothing in `kept` leads to. `kept` is what `git rev-list` takes. */
 export function unreached(git: Git, commits: string[], kept: string[]): Set<string> {
-  const input = commits.map((commit) => `${commit}\n`).join('');
-  return new Set(linesOf(git.text(['rev-list', '--stdin', '--not', ...kept], { input })));
+  return new Set(linesOf(git.text(['rev-list', '--stdin', '--not', ...kept], asInput(commits))));
 }
 
 /** Newest first. */
@@ -72,18 +75,16 @@ function unpushedTips(git: Git): Tip[] {
 
 /** Those of the commits that the repository has. */
 export function present(git: Git, commits: string[]): string[] {
-  const input = commits.map((commit) => `${commit}\n`).join('');
-  return linesOf(git.text(['cat-file', '--batch-check=%(objectname)'], { input })).filter(
+  return linesOf(git.text(['cat-file', '--batch-check=%(objectname)'], asInput(commits))).filter(
     (line) => !line.includes(' '),
   );
 }
 
 /** The commits of remotes on which these build. */
 function basesOf(git: Git, commits: string[]): string[] {
-  const input = commits.map((commit) => `${commit}\n`).join('');
-  return linesOf(git.text(['rev-list', '--boundary', '--stdin', '--not', '--remotes'], { input })).flatMap(
-    (line) => (line.startsWith('-') ? line.slice(1) : []),
-  );
+  return linesOf(
+    git.text(['rev-list', '--boundary', '--stdin', '--not', '--remotes'], asInput(commits)),
+  ).flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
 }
 
 /** Packs are of no use once a remote has dropped what they build on. */

@@ -6,7 +6,7 @@ import type { FilePlan, RestoreRequest } from '../contract/saves';
 import { Git } from '../facts/git';
 import { topOf } from '../facts/only-copies';
 import { statsOf } from '../facts/walk';
-import { isUnder, realPaths } from '../syntax/paths';
+import { foldersAbove, isUnder, realPaths } from '../syntax/paths';
 import { breathe, bytesAt, codeOf, stampOf } from './disk';
 import { bytesOf, modeOf } from './file-bytes';
 import type { Entry, SaveRecord } from './record';
@@ -118,8 +118,7 @@ export class FilePlanner {
         throw new Refusal('not_found', `The save ${this.record.id} does not hold ${path}.`);
       }),
     );
-    const isWanted = (path: string): boolean =>
-      places.has(path) || (path !== dirname(path) && isWanted(dirname(path)));
+    const isWanted = (path: string): boolean => foldersAbove(path).some((place) => places.has(place));
     return this.#entries.filter(
       ({ kind, path }) => isWanted(kind === 'staged' ? `${path}.staged` : path) || places.has(path),
     );

@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../contract/calls';
 import type { JsonObject } from '../contract/json';
 import { LOGGED_PAYLOAD_CHARS } from '../contract/limits';
-import { FOR_LOG, logMasker, MASK, maskJson, maskJsonText, replaceSpans } from '../evidence/masks';
+import { replaceSpans } from '../effects/secret-spans';
+import { FOR_LOG, logMasker, MASK, maskJson, maskJsonText } from '../evidence/masks';
 import { contentSpans, isPatch, patchOutline, quotedFileSpans } from '../effects/secrets/file-content';
 
 import {
